@@ -1,0 +1,42 @@
+//! Rows with their answers, as the caller holds them.
+
+use ndarray::ArrayView1;
+
+use super::Matrix;
+
+/// What is to be predicted, one value for each row.
+#[derive(Clone, Copy, Debug)]
+pub enum Target<'a> {
+    /// Class labels: any `i32`.
+    Labels(ArrayView1<'a, i32>),
+    /// Finite numbers, for regression.
+    Values(ArrayView1<'a, f64>),
+}
+
+/// Borrowed rows to train or validate on.
+#[derive(Clone, Copy, Debug)]
+pub struct Dataset<'a> {
+    /// The features.
+    pub x: Matrix<'a>,
+    /// The target.
+    pub y: Target<'a>,
+    /// Finite and not negative. A row of weight 0 is absent.
+    pub weights: Option<ArrayView1<'a, f64>>,
+}
+
+impl<'a> Dataset<'a> {
+    /// Rows with class labels.
+    pub fn classification(x: impl Into<Matrix<'a>>, labels: impl Into<ArrayView1<'a, i32>>) -> Self {
+        Self { x: x.into(), y: Target::Labels(labels.into()), weights: None }
+    }
+
+    /// Rows with a numeric target.
+    pub fn regression(x: impl Into<Matrix<'a>>, values: impl Into<ArrayView1<'a, f64>>) -> Self {
+        Self { x: x.into(), y: Target::Values(values.into()), weights: None }
+    }
+
+    /// The same rows with a weight each.
+    pub fn weighted(self, weights: impl Into<ArrayView1<'a, f64>>) -> Self {
+        Self { weights: Some(weights.into()), ..self }
+    }
+}

@@ -1,0 +1,107 @@
+//! Views of feature values.
+
+use ndarray::{Array2, ArrayView2};
+
+use crate::Error;
+
+/// A cell type: `f32` or `f64`.
+pub trait Value: sealed::Sealed + bytemuck::Pod + Default + PartialOrd + Into<f64> + Send + Sync {
+    /// The nearest `f32`.
+    fn narrow(self) -> f32;
+    /// Whether this is positive or negative infinity.
+    fn is_infinite(self) -> bool;
+}
+
+mod sealed {
+    pub trait Sealed {}
+}
+
+/// A borrowed table of rows by columns, with any strides. NaN is a missing value.
+#[derive(Clone, Copy, Debug)]
+pub enum Matrix<'a> {
+    /// Single precision.
+    F32(ArrayView2<'a, f32>),
+    /// Double precision.
+    F64(ArrayView2<'a, f64>),
+}
+
+macro_rules! cell_type {
+    ($cell:ty, $variant:ident) => {
+        impl sealed::Sealed for $cell {}
+
+        impl Value for $cell {
+            #[inline(always)]
+            fn narrow(self) -> f32 {
+                self as f32
+            }
+
+            #[inline(always)]
+            fn is_infinite(self) -> bool {
+                self.abs() == Self::INFINITY
+            }
+        }
+
+        impl<'a> From<ArrayView2<'a, $cell>> for Matrix<'a> {
+            fn from(view: ArrayView2<'a, $cell>) -> Self {
+                Self::$variant(view)
+            }
+        }
+
+        impl<'a> From<&'a Array2<$cell>> for Matrix<'a> {
+            fn from(array: &'a Array2<$cell>) -> Self {
+                Self::$variant(array.view())
+            }
+        }
+    };
+}
+cell_type!(f32, F32);
+cell_type!(f64, F64);
+
+/// Evaluates the expression with the matrix's typed view.
+macro_rules! with_view {
+    ($matrix:expr, $view:ident => $body:expr) => {
+        match $matrix {
+            $crate::Matrix::F32($view) => $body,
+            $crate::Matrix::F64($view) => $body,
+        }
+    };
+}
+pub(crate) use with_view;
+
+impl Matrix<'_> {
+    /// The number of rows.
+    pub fn rows(&self) -> usize {
+        with_view!(self, view => view.nrows())
+    }
+
+    /// The number of columns.
+    pub fn columns(&self) -> usize {
+        with_view!(self, view => view.ncols())
+    }
+
+    /// One cell, widened without loss.
+    #[inline]
+    pub(crate) fn get(&self, row: usize, column: usize) -> f64 {
+        match self {
+            Self::F32(view) => view[[row, column]].into(),
+            Self::F64(view) => view[[row, column]],
+        }
+    }
+
+    /// The same view for a shorter time; ndarray's views do not shorten by themselves.
+    pub(crate) fn reborrow(&self) -> Matrix<'_> {
+        with_view!(self, view => view.view().into())
+    }
+
+    /// The error for the first infinite cell, if there is one.
+    pub(crate) fn infinite_cell(&self) -> Option<Error> {
+        let found =
+            with_view!(self, view => view.indexed_iter().find(|(_, x)| x.is_infinite()).map(|(at, _)| at));
+        found.map(|(row, column)| {
+            let value = self.get(row, column);
+            Error::Data(format!(
+                "x is infinite ({value}) at row {row}, column {column}; use NaN for a missing value"
+            ))
+        })
+    }
+}

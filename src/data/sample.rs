@@ -1,0 +1,235 @@
+//! A checked dataset, with labels turned into class indices and class weights folded into row weights.
+
+use ndarray::ArrayView1;
+
+use super::{Dataset, Matrix, Target};
+use crate::error::ensure;
+use crate::limits::{MAX_CLASSES, MAX_COLUMNS, MAX_MAGNITUDE, MAX_ROWS};
+use crate::memory::{self, TryVec};
+use crate::{ClassWeight, Error, Result};
+
+/// The target, indexed by row of `x`.
+pub(crate) enum Outcome {
+    /// Indices into [`Sample::labels`]. A validation label that training never saw has the index past its end.
+    Classes(Vec<u16>),
+    Values(Vec<f64>),
+}
+
+pub(crate) struct Sample<'a> {
+    pub x: Matrix<'a>,
+    pub outcome: Outcome,
+    /// The training labels in rising order; empty for regression.
+    pub labels: Vec<i32>,
+    /// By row of `x`; `None` when every row that is present weighs 1.
+    pub weights: Option<Vec<f64>>,
+    /// The rows of weight above 0, ordered by class and then by row.
+    pub rows: Vec<u32>,
+    /// The factor that each class's weights were multiplied by; empty when there is none.
+    class_factors: Vec<f64>,
+}
+
+impl<'a> Sample<'a> {
+    /// Checks all but the cells of `x`, which the encoder checks as it reads them.
+    pub fn training(data: &Dataset<'a>, class_weight: &ClassWeight) -> Result<Self> {
+        check_shapes(data, "")?;
+        let labels = match data.y {
+            Target::Labels(y) => distinct_labels(y)?,
+            Target::Values(_) => Vec::new(),
+        };
+        let mut sample = Self::read(data, labels, "")?;
+        sample.class_factors = sample.factors_for(class_weight)?;
+        sample.weigh_rows("")?;
+        Ok(sample)
+    }
+
+    /// Checks `data`, and codes and weighs its classes as this training sample does.
+    pub fn validation<'v>(&self, data: &Dataset<'v>) -> Result<Sample<'v>> {
+        const ROLE: &str = "validation ";
+        check_shapes(data, ROLE)?;
+        let (columns, expected) = (data.x.columns(), self.x.columns());
+        ensure!(
+            columns == expected,
+            Shape,
+            "validation x has {columns} columns, but training x has {expected}"
+        );
+        let classify = matches!(data.y, Target::Labels(_));
+        ensure!(
+            classify == self.is_classification(),
+            Data,
+            "one of training y and validation y holds labels, the other numbers"
+        );
+        if let Some(error) = data.x.infinite_cell() {
+            return Err(Error::Data(format!("{ROLE}{error}")));
+        }
+        let mut sample = Sample::read(data, memory::copied(&self.labels)?, ROLE)?;
+        sample.class_factors = memory::copied(&self.class_factors)?;
+        sample.weigh_rows(ROLE)?;
+        Ok(sample)
+    }
+
+    pub fn is_classification(&self) -> bool {
+        matches!(self.outcome, Outcome::Classes(_))
+    }
+
+    #[inline]
+    pub fn weight(&self, row: u32) -> f64 {
+        self.weights.as_ref().map_or(1.0, |weights| weights[row as usize])
+    }
+
+    /// The row's class index; 0 for regression.
+    #[inline]
+    pub fn class(&self, row: u32) -> usize {
+        match &self.outcome {
+            Outcome::Classes(classes) => classes[row as usize].into(),
+            Outcome::Values(_) => 0,
+        }
+    }
+
+    fn read(data: &Dataset<'a>, labels: Vec<i32>, role: &str) -> Result<Self> {
+        let outcome = match data.y {
+            Target::Labels(y) => Outcome::Classes(class_indices(y, &labels)?),
+            Target::Values(y) => Outcome::Values(checked_numbers(y, -MAX_MAGNITUDE, role, "y")?),
+        };
+        let weights =
+            data.weights.map(|weights| checked_numbers(weights, 0.0, role, "weight")).transpose()?;
+        Ok(Self { x: data.x, outcome, labels, weights, rows: Vec::new(), class_factors: Vec::new() })
+    }
+
+    fn factors_for(&self, class_weight: &ClassWeight) -> Result<Vec<f64>> {
+        match class_weight {
+            ClassWeight::Uniform => Ok(Vec::new()),
+            ClassWeight::Balanced => {
+                let mut totals = memory::filled(self.labels.len(), 0.0)?;
+                for row in 0..self.x.rows() as u32 {
+                    totals[self.class(row)] += self.weight(row);
+                }
+                let share =
+                    totals.iter().sum::<f64>() / totals.iter().filter(|&&total| total > 0.0).count() as f64;
+                memory::collect(totals.iter().map(|&total| if total > 0.0 { share / total } else { 0.0 }))
+            }
+            ClassWeight::ByLabel(given) => {
+                let mut factors = memory::filled(self.labels.len(), 1.0)?;
+                for (label, factor) in given {
+                    if let Ok(class) = self.labels.binary_search(label) {
+                        factors[class] = *factor;
+                    }
+                }
+                Ok(factors)
+            }
+        }
+    }
+
+    /// Applies the class factors, and lists the rows that are left with any weight.
+    fn weigh_rows(&mut self, role: &str) -> Result<()> {
+        let all_rows = 0..self.x.rows() as u32;
+        if !self.class_factors.is_empty() {
+            let factor = |row| self.class_factors.get(self.class(row)).unwrap_or(&1.0);
+            let weights = memory::collect(all_rows.clone().map(|row| self.weight(row) * factor(row)))?;
+            check_range(&weights, 0.0, role, "weight times class weight")?;
+            self.weights = Some(weights);
+        }
+        let present = all_rows.filter(|&row| self.weight(row) > 0.0);
+        let mut next = memory::filled(self.labels.len() + 2, 0)?;
+        present.clone().for_each(|row| next[self.class(row) + 1] += 1);
+        (1..next.len()).for_each(|class| next[class] += next[class - 1]);
+        let mut rows = memory::zeroed(next[next.len() - 1])?;
+        for row in present {
+            let slot = &mut next[self.class(row)];
+            rows[*slot] = row;
+            *slot += 1;
+        }
+        ensure!(
+            !rows.is_empty(),
+            Data,
+            "every {role}weight is zero; at least one row needs a weight above zero"
+        );
+        self.rows = rows;
+        self.weights.take_if(|weights| weights.iter().all(|&weight| weight == 0.0 || weight == 1.0));
+        Ok(())
+    }
+}
+
+fn check_shapes(data: &Dataset, role: &str) -> Result<()> {
+    let (rows, columns) = (data.x.rows(), data.x.columns());
+    ensure!(rows > 0, Shape, "{role}x is empty: it has 0 rows");
+    ensure!(columns > 0, Shape, "{role}x is empty: it has 0 columns");
+    ensure!(rows <= MAX_ROWS, Limit, "{role}x has {rows} rows; the limit is {MAX_ROWS}");
+    ensure!(columns <= MAX_COLUMNS, Limit, "{role}x has {columns} columns; the limit is {MAX_COLUMNS}");
+    let targets = match data.y {
+        Target::Labels(y) => y.len(),
+        Target::Values(y) => y.len(),
+    };
+    ensure!(targets == rows, Shape, "{role}x has {rows} rows, but {role}y has {targets}");
+    let weights = data.weights.map_or(rows, |weights| weights.len());
+    ensure!(weights == rows, Shape, "{role}x has {rows} rows, but there are {weights} weights");
+    Ok(())
+}
+
+fn checked_numbers(numbers: ArrayView1<f64>, least: f64, role: &str, name: &str) -> Result<Vec<f64>> {
+    let numbers = memory::collect(numbers.iter().copied())?;
+    check_range(&numbers, least, role, name)?;
+    Ok(numbers)
+}
+
+fn check_range(numbers: &[f64], least: f64, role: &str, name: &str) -> Result<()> {
+    let Some(row) = numbers.iter().position(|number| !(least..=MAX_MAGNITUDE).contains(number)) else {
+        return Ok(());
+    };
+    let number = numbers[row];
+    ensure!(number.is_finite(), Data, "{role}{name} is {number} at row {row}; it must be finite");
+    ensure!(
+        number.abs() > MAX_MAGNITUDE,
+        Data,
+        "{role}{name} is {number} at row {row}; it must not be negative"
+    );
+    Err(Error::Limit(format!(
+        "{role}{name} is {number:e} at row {row}; the limit is {MAX_MAGNITUDE:e} in size"
+    )))
+}
+
+/// Remembers recent answers about labels, since a search for each row would cost more than a small fit.
+struct LabelCache([Option<(i32, u16)>; 256]);
+
+impl LabelCache {
+    fn new() -> Self {
+        Self([None; 256])
+    }
+
+    #[inline]
+    fn get_or(&mut self, label: i32, find: impl FnOnce() -> u16) -> u16 {
+        match &mut self.0[label as u8 as usize] {
+            Some((known, answer)) if *known == label => *answer,
+            slot => slot.insert((label, find())).1,
+        }
+    }
+}
+
+fn distinct_labels(y: ArrayView1<i32>) -> Result<Vec<i32>> {
+    let mut labels = memory::with_capacity(y.len().min(MAX_CLASSES + 1))?;
+    let mut seen = LabelCache::new();
+    for &label in y {
+        seen.get_or(label, || {
+            if let Err(place) = labels.binary_search(&label) {
+                labels.insert(place, label);
+            }
+            0
+        });
+        ensure!(
+            labels.len() <= MAX_CLASSES,
+            Limit,
+            "y has more than {MAX_CLASSES} distinct labels, the limit on classes; if y is a quantity, use regression"
+        );
+    }
+    memory::copied(&labels)
+}
+
+fn class_indices(y: ArrayView1<i32>, labels: &[i32]) -> Result<Vec<u16>> {
+    let mut cache = LabelCache::new();
+    let mut classes = Vec::new();
+    classes.try_extend(
+        y.iter().map(|&label| {
+            cache.get_or(label, || labels.binary_search(&label).unwrap_or(labels.len()) as u16)
+        }),
+    )?;
+    Ok(classes)
+}

@@ -1,0 +1,14 @@
+//! The largest inputs that cdtree takes. Anything larger is refused with [`Error::Limit`](crate::Error::Limit).
+
+/// Training rows. Prediction has no limit.
+pub const MAX_ROWS: usize = 1_000_000_000;
+/// Feature columns.
+pub const MAX_COLUMNS: usize = 10_000_000;
+/// Distinct class labels.
+pub const MAX_CLASSES: usize = 10_000;
+/// Distinct values in one categorical column.
+pub const MAX_CATEGORIES: usize = 1_000_000;
+/// Nodes in one tree.
+pub const MAX_NODES: usize = 2_000_000_000;
+/// Size of a regression target or of a weight, so that sums of weighted squares stay finite.
+pub const MAX_MAGNITUDE: f64 = 1e90;

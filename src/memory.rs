@@ -1,0 +1,115 @@
+//! Allocation that reports failure in place of aborting the host. Whatever grows with the input comes from here.
+
+use crate::{Error, Result};
+
+pub(crate) fn with_capacity<T>(capacity: usize) -> Result<Vec<T>> {
+    let mut items = Vec::new();
+    items.try_reserve_exact(capacity)?;
+    prefer_huge_pages(&items);
+    Ok(items)
+}
+
+pub(crate) fn filled<T: Clone>(len: usize, value: T) -> Result<Vec<T>> {
+    let mut items = with_capacity(len)?;
+    items.resize(len, value);
+    Ok(items)
+}
+
+/// Unlike [`filled`], leaves fresh pages untouched, so the threads that use them share the cost.
+pub(crate) fn zeroed<T: bytemuck::Zeroable>(len: usize) -> Result<Vec<T>> {
+    let items = bytemuck::allocation::try_zeroed_vec(len).map_err(|()| Error::OutOfMemory)?;
+    prefer_huge_pages(&items);
+    Ok(items)
+}
+
+pub(crate) fn copied<T: Copy>(source: &[T]) -> Result<Vec<T>> {
+    let mut items = with_capacity(source.len())?;
+    items.extend_from_slice(source);
+    Ok(items)
+}
+
+pub(crate) fn collect<T>(source: impl IntoIterator<Item = T>) -> Result<Vec<T>> {
+    let mut items = Vec::new();
+    items.try_extend(source)?;
+    Ok(items)
+}
+
+pub(crate) fn string(text: &str) -> Result<String> {
+    let mut copy = String::new();
+    copy.try_reserve_exact(text.len())?;
+    copy.push_str(text);
+    Ok(copy)
+}
+
+/// The growing methods of `Vec`, made fallible.
+pub(crate) trait TryVec<T> {
+    fn try_push(&mut self, item: T) -> Result<()>;
+    fn try_extend(&mut self, source: impl IntoIterator<Item = T>) -> Result<()>;
+    fn try_resize(&mut self, len: usize, value: T) -> Result<()>
+    where
+        T: Clone;
+    /// The first `len` items as scratch space, holding whatever they held before.
+    fn scratch(&mut self, len: usize) -> Result<&mut [T]>
+    where
+        T: Clone + Default;
+}
+
+impl<T> TryVec<T> for Vec<T> {
+    #[inline(always)]
+    fn try_push(&mut self, item: T) -> Result<()> {
+        if self.len() == self.capacity() {
+            self.try_reserve(1)?;
+        }
+        self.push(item);
+        Ok(())
+    }
+
+    #[inline]
+    fn try_extend(&mut self, source: impl IntoIterator<Item = T>) -> Result<()> {
+        let mut source = source.into_iter();
+        let (least, most) = source.size_hint();
+        self.try_reserve(least)?;
+        if most == Some(least) {
+            self.extend(source);
+            return Ok(());
+        }
+        source.try_for_each(|item| self.try_push(item))
+    }
+
+    #[inline]
+    fn try_resize(&mut self, len: usize, value: T) -> Result<()>
+    where
+        T: Clone,
+    {
+        self.try_reserve(len.saturating_sub(self.len()))?;
+        self.resize(len, value);
+        Ok(())
+    }
+
+    #[inline(always)]
+    fn scratch(&mut self, len: usize) -> Result<&mut [T]>
+    where
+        T: Clone + Default,
+    {
+        if self.len() < len {
+            self.try_resize(len, T::default())?;
+        }
+        Ok(&mut self[..len])
+    }
+}
+
+/// Faulting a large buffer in by 4 KiB pages can cost more than the work done in it.
+#[allow(unsafe_code, clippy::ptr_arg)]
+fn prefer_huge_pages<T>(items: &Vec<T>) {
+    const HUGE_PAGE: usize = 2 << 20;
+    let start = items.as_ptr().cast::<u8>();
+    let skip = start.align_offset(HUGE_PAGE);
+    let len = (items.capacity() * size_of::<T>()).saturating_sub(skip) / HUGE_PAGE * HUGE_PAGE;
+    if len > 0 {
+        // SAFETY: the range lies inside the vector's allocation, and the advice changes no contents.
+        #[cfg(target_os = "linux")]
+        unsafe {
+            libc::madvise(start.add(skip).cast_mut().cast(), len, libc::MADV_HUGEPAGE)
+        };
+    }
+}

@@ -1,0 +1,114 @@
+//! A fitted tree, and everything that reads it.
+
+mod estimates;
+mod predict;
+mod split;
+mod tree;
+
+use estimates::Estimates;
+pub use predict::Predictor;
+pub use split::{Split, Test};
+pub(crate) use tree::heaviest;
+pub use tree::{ClassTotal, Summary, Tree};
+
+use crate::{Params, Result, Schema, memory};
+
+/// How `"auto"` scored the settings that it chose, which are the model's [`params`](Model::params).
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Tuning {
+    /// Held-out accuracy, or R² for regression; at most 1.
+    pub score: f64,
+    /// The number of folds, or 0 when a validation set gave the score.
+    pub folds: usize,
+}
+
+/// A fitted tree. It never changes, so any number of threads may use it at once.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Model {
+    tree: Tree,
+    schema: Schema,
+    classes: Vec<i32>,
+    params: Params,
+    tuning: Option<Tuning>,
+    estimates: Estimates,
+}
+
+impl Model {
+    /// `tree` must be well formed, and use only the columns of `schema` and the classes of `classes`.
+    pub(crate) fn new(
+        tree: Tree,
+        schema: Schema,
+        classes: Vec<i32>,
+        params: Params,
+        tuning: Option<Tuning>,
+    ) -> Result<Self> {
+        let estimates = Estimates::new(&tree, classes.len(), params.shrinkage)?;
+        Ok(Self { tree, schema, classes, params, tuning, estimates })
+    }
+
+    /// The nodes.
+    pub fn tree(&self) -> &Tree {
+        &self.tree
+    }
+
+    /// The columns that it was trained on, one entry each, and the names of its classes.
+    pub fn schema(&self) -> &Schema {
+        &self.schema
+    }
+
+    /// The training labels in rising order; empty for regression.
+    pub fn classes(&self) -> &[i32] {
+        &self.classes
+    }
+
+    /// Whether it predicts labels, not numbers.
+    pub fn is_classifier(&self) -> bool {
+        !self.classes.is_empty()
+    }
+
+    /// The settings that it was grown with. After `"auto"`, those that were chosen.
+    pub fn params(&self) -> &Params {
+        &self.params
+    }
+
+    /// The held-out score, if `"auto"` chose the settings.
+    pub fn tuning(&self) -> Option<Tuning> {
+        self.tuning
+    }
+
+    /// The depth of the deepest leaf; the root has depth 0.
+    pub fn depth(&self) -> Result<usize> {
+        Ok(self.tree.depths()?.into_iter().max().unwrap_or(0) as usize)
+    }
+
+    /// What a row that ends at `node` is given: the label of a classifier, or the number of a regressor.
+    #[inline]
+    pub fn node_prediction(&self, node: usize) -> f64 {
+        let estimate = self.estimates.of(node);
+        if self.is_classifier() { self.classes[estimate as usize].into() } else { estimate }
+    }
+
+    /// Writes the class probabilities of a row that ends at `node`. Panics unless `out` has one place a class.
+    #[inline]
+    pub fn node_probabilities(&self, node: usize, out: &mut [f64]) {
+        assert_eq!(out.len(), self.classes.len());
+        self.estimates.probabilities(&self.tree, node, out);
+    }
+
+    /// Each column's share of the total fall in impurity; all 0 when nothing lowers it.
+    pub fn feature_importances(&self) -> Result<Vec<f64>> {
+        let tree = &self.tree;
+        let cost = |node| tree.summary(node).weight * tree.summary(node).impurity;
+        let mut shares = memory::filled(self.schema.columns.len(), 0.0)?;
+        for node in 0..tree.node_count() {
+            if let Some(split) = tree.split(node) {
+                shares[split.column] += (cost(node) - tree.children(node).map(cost).sum::<f64>()).max(0.0);
+            }
+        }
+        let total: f64 = shares.iter().sum();
+        if total > 0.0 {
+            shares.iter_mut().for_each(|share| *share /= total);
+        }
+        Ok(shares)
+    }
+}

@@ -1,0 +1,255 @@
+//! The nodes of a tree, in flat arrays, so that nothing recurses on depth.
+
+use std::ops::Range;
+
+use super::{Split, Test};
+use crate::Result;
+use crate::error::ensure;
+use crate::limits::MAX_NODES;
+use crate::memory::{self, TryVec};
+
+/// The training weight of one class in one node.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct ClassTotal {
+    /// An index into [`Model::classes`](super::Model::classes).
+    pub class: usize,
+    /// Above 0.
+    pub weight: f64,
+}
+
+/// What a node knows of the training rows that reached it.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Summary<'a> {
+    /// Their number.
+    pub rows: usize,
+    /// Their total weight; above 0.
+    pub weight: f64,
+    /// Their Gini impurity, entropy in bits, or variance.
+    pub impurity: f64,
+    /// Their weighted mean target; 0 in a classifier.
+    pub mean: f64,
+    /// The classes that are present, in rising order; empty in a regressor.
+    pub classes: &'a [ClassTotal],
+}
+
+impl Summary<'_> {
+    /// The heaviest class, or the lowest of those that tie; 0 in a regressor.
+    pub fn majority(&self) -> usize {
+        heaviest(self.classes.iter().map(|total| total.weight)).map_or(0, |index| self.classes[index].class)
+    }
+}
+
+/// The index of the greatest weight. Weights that differ by rounding alone tie, and the first wins.
+pub(crate) fn heaviest(weights: impl Iterator<Item = f64> + Clone) -> Option<usize> {
+    let level = weights.clone().fold(0.0, f64::max) * (1.0 - 1e-11);
+    weights.into_iter().position(|weight| weight >= level)
+}
+
+/// A node's [`Test`]; ranges point into [`Tree::operands`].
+#[derive(Clone, Copy, Debug, PartialEq)]
+enum StoredTest {
+    Leaf,
+    Threshold(f64),
+    Present,
+    Intervals { start: u32, len: u32 },
+    Categories { start: u32, len: u32 },
+    Subsets { start: u32, left: u32, right: u32, unseen: u8 },
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+struct Node {
+    test: StoredTest,
+    weight: f64,
+    impurity: f64,
+    mean: f64,
+    rows: u32,
+    column: u32,
+    first_child: u32,
+    missing: u32,
+    classes_start: u32,
+    classes_len: u32,
+}
+
+/// Nodes by index. The root is 0, a node's children are adjacent, and every child comes after its parent.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Tree {
+    nodes: Vec<Node>,
+    class_totals: Vec<ClassTotal>,
+    operands: Vec<f64>,
+}
+
+impl Tree {
+    /// The number of nodes.
+    pub fn node_count(&self) -> usize {
+        self.nodes.len()
+    }
+
+    /// The number of leaves.
+    pub fn leaf_count(&self) -> usize {
+        (0..self.node_count()).filter(|&node| self.is_leaf(node)).count()
+    }
+
+    /// Whether `node` has no split. Like the other calls that take a node, it panics if there is no such node.
+    #[inline]
+    pub fn is_leaf(&self, node: usize) -> bool {
+        matches!(self.nodes[node].test, StoredTest::Leaf)
+    }
+
+    /// The training rows that reached `node`.
+    #[inline]
+    pub fn summary(&self, node: usize) -> Summary<'_> {
+        let Node { rows, weight, impurity, mean, classes_start, classes_len, .. } = self.nodes[node];
+        let classes = &self.class_totals[classes_start as usize..][..classes_len as usize];
+        Summary { rows: rows as usize, weight, impurity, mean, classes }
+    }
+
+    /// The split at `node`, or `None` at a leaf.
+    #[inline]
+    pub fn split(&self, node: usize) -> Option<Split<'_>> {
+        let node = &self.nodes[node];
+        let operands = |start: u32, len: u32| &self.operands[start as usize..][..len as usize];
+        let test = match node.test {
+            StoredTest::Leaf => return None,
+            StoredTest::Threshold(threshold) => Test::Threshold(threshold),
+            StoredTest::Present => Test::Present,
+            StoredTest::Intervals { start, len } => Test::Intervals(operands(start, len).as_chunks().0),
+            StoredTest::Categories { start, len } => Test::Categories(operands(start, len)),
+            StoredTest::Subsets { start, left, right, unseen } => Test::Subsets {
+                left: operands(start, left),
+                right: operands(start + left, right),
+                unseen: unseen.into(),
+            },
+        };
+        Some(Split { column: node.column as usize, test, missing: node.missing as usize })
+    }
+
+    /// The children of `node`, in the order of its branches; empty at a leaf.
+    #[inline]
+    pub fn children(&self, node: usize) -> Range<usize> {
+        let first = self.nodes[node].first_child as usize;
+        first..first + self.split(node).map_or(0, |split| split.branches())
+    }
+
+    /// The child that a row goes to from `node`, or `None` if it stops there. `cell` gives its value in a column.
+    #[inline]
+    pub(crate) fn step(&self, node: usize, cell: impl FnOnce(usize) -> f64) -> Option<usize> {
+        let split = self.split(node)?;
+        Some(self.nodes[node].first_child as usize + split.branch(cell(split.column))?)
+    }
+
+    /// The depth of each node.
+    pub(crate) fn depths(&self) -> Result<Vec<u32>> {
+        let mut depths = memory::filled(self.node_count(), 0)?;
+        for node in 0..self.node_count() {
+            let below = depths[node] + 1;
+            depths[self.children(node)].fill(below);
+        }
+        Ok(depths)
+    }
+
+    /// Appends a leaf and returns its index.
+    #[inline]
+    pub(crate) fn push(&mut self, summary: Summary) -> Result<usize> {
+        let Summary { rows, weight, impurity, mean, classes } = summary;
+        let index = self.nodes.len();
+        ensure!(index < MAX_NODES, Limit, "the tree has more than {MAX_NODES} nodes, the limit");
+        let classes_start = append(&mut self.class_totals, classes)?;
+        self.nodes.try_push(Node {
+            test: StoredTest::Leaf,
+            weight,
+            impurity,
+            mean,
+            rows: rows as u32,
+            column: 0,
+            first_child: 0,
+            missing: 0,
+            classes_start,
+            classes_len: classes.len() as u32,
+        })?;
+        Ok(index)
+    }
+
+    /// Gives `node` a split whose children are, or will be, the nodes from `first_child` on.
+    #[inline]
+    pub(crate) fn set_split(&mut self, node: usize, split: Split, first_child: usize) -> Result<()> {
+        let operands = &mut self.operands;
+        let test = match split.test {
+            Test::Threshold(threshold) => StoredTest::Threshold(threshold),
+            Test::Present => StoredTest::Present,
+            Test::Intervals(intervals) => StoredTest::Intervals {
+                start: append(operands, intervals.as_flattened())?,
+                len: 2 * intervals.len() as u32,
+            },
+            Test::Categories(codes) => {
+                StoredTest::Categories { start: append(operands, codes)?, len: codes.len() as u32 }
+            }
+            Test::Subsets { left, right, unseen } => {
+                let start = append(operands, left)?;
+                append(operands, right)?;
+                StoredTest::Subsets {
+                    start,
+                    left: left.len() as u32,
+                    right: right.len() as u32,
+                    unseen: unseen as u8,
+                }
+            }
+        };
+        let node = &mut self.nodes[node];
+        (node.test, node.first_child) = (test, first_child as u32);
+        (node.column, node.missing) = (split.column as u32, split.missing as u32);
+        Ok(())
+    }
+
+    /// A copy in which each node that `becomes_leaf` has lost its subtree.
+    pub(crate) fn pruned(&self, becomes_leaf: impl Fn(usize) -> bool) -> Result<Self> {
+        Self::stitched(&[self], |_, node| (!becomes_leaf(node)).then_some((0, node)))
+    }
+
+    /// Joins `parts` into one tree in the standard order, which is depth first with siblings adjacent.
+    ///
+    /// The root is that of the first part. `source(part, node)` names the node whose split and children stand in
+    /// for that node's, or `None` to make it a leaf.
+    pub(crate) fn stitched(
+        parts: &[&Self],
+        source: impl Fn(usize, usize) -> Option<(usize, usize)>,
+    ) -> Result<Self> {
+        let mut tree = Self {
+            nodes: memory::with_capacity(parts.iter().map(|part| part.nodes.len()).sum())?,
+            class_totals: memory::with_capacity(parts.iter().map(|part| part.class_totals.len()).sum())?,
+            operands: Vec::new(),
+        };
+        let mut pending = memory::filled(1, (0, 0, tree.push(parts[0].summary(0))?))?;
+        while let Some((part, node, copy)) = pending.pop() {
+            let Some((part, node)) = source(part, node) else { continue };
+            let Some(split) = parts[part].split(node) else { continue };
+            let (children, first_copy) = (parts[part].children(node), tree.node_count());
+            tree.set_split(copy, split, first_copy)?;
+            for child in children.clone() {
+                tree.push(parts[part].summary(child))?;
+            }
+            pending.try_extend(
+                children.enumerate().rev().map(|(branch, child)| (part, child, first_copy + branch)),
+            )?;
+        }
+        if tree.nodes.len() < tree.nodes.capacity() / 2 {
+            tree.nodes = memory::copied(&tree.nodes)?;
+            tree.class_totals = memory::copied(&tree.class_totals)?;
+        }
+        Ok(tree)
+    }
+}
+
+/// Returns where `items` start in `store`.
+#[inline]
+fn append<T: Copy>(store: &mut Vec<T>, items: &[T]) -> Result<u32> {
+    let start = store.len();
+    ensure!(
+        start + items.len() <= u32::MAX as usize,
+        Limit,
+        "the tree holds more than {} class totals or categories, the limit",
+        u32::MAX
+    );
+    store.try_reserve(items.len())?;
+    store.extend(items.iter().copied());
+    Ok(start as u32)
+}

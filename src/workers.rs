@@ -1,0 +1,184 @@
+//! Threads that live for one call, so that the host may `fork` or `dlclose` between calls.
+
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
+use std::sync::mpsc::{self, RecvTimeoutError};
+use std::thread;
+use std::time::Duration;
+
+use fearless_simd::Level;
+use rayon::prelude::*;
+use rayon::{ThreadPool, ThreadPoolBuilder};
+
+use crate::{Error, Result, memory};
+
+/// Told the share of the work that is done, from 0 to 1; returns whether to go on.
+pub type Progress<'a> = &'a mut dyn FnMut(f64) -> bool;
+
+/// A thread is worth starting for about this many nanoseconds of work.
+const WORK_PER_THREAD: usize = 250_000;
+/// A job shorter than this many nanoseconds reports only its start and its end.
+const WATCHED_WORK: usize = 5_000_000;
+const REPORT_INTERVAL: Duration = Duration::from_millis(50);
+const MAX_THREADS: usize = 1024;
+
+/// What a job may use: threads, vector instructions, and a line to the caller.
+pub(crate) struct Workers {
+    threads: usize,
+    level: Level,
+    cancelled: AtomicBool,
+    done: AtomicU64,
+    planned: AtomicU64,
+}
+
+impl Workers {
+    /// Runs `job`, which should take about `work` nanoseconds, on at most `threads` threads (0 for the default).
+    /// `progress` is only ever called on this thread.
+    pub fn run<T: Send>(
+        threads: usize,
+        level: Level,
+        work: usize,
+        mut progress: Option<Progress>,
+        job: impl FnOnce(&Self) -> Result<T> + Send,
+    ) -> Result<T> {
+        let watched = progress.is_some() && work > WATCHED_WORK;
+        let mut report = |share| progress.as_mut().is_none_or(|report| report(share));
+        if !report(0.0) {
+            return Err(Error::Cancelled);
+        }
+        let wanted = match (work / WORK_PER_THREAD).min(MAX_THREADS) {
+            0 | 1 => 1,
+            useful => useful.min(if threads == 0 { default_threads() } else { threads }),
+        };
+        let pool = if wanted > 1 || watched { Pool::start(wanted) } else { None };
+        let workers = Self {
+            threads: pool.as_ref().map_or(1, |pool| pool.threads.0.len()),
+            level,
+            cancelled: AtomicBool::new(false),
+            done: AtomicU64::new(0),
+            planned: AtomicU64::new(0),
+        };
+        let result = match &pool {
+            None => job(&workers),
+            Some(Pool { pool, .. }) if watched => workers.watch(pool, job, &mut report),
+            Some(Pool { pool, .. }) => pool.install(|| job(&workers)),
+        }?;
+        workers.check()?;
+        if report(1.0) { Ok(result) } else { Err(Error::Cancelled) }
+    }
+
+    fn watch<T: Send>(
+        &self,
+        pool: &ThreadPool,
+        job: impl FnOnce(&Self) -> Result<T> + Send,
+        report: Progress,
+    ) -> Result<T> {
+        let (sender, receiver) = mpsc::sync_channel(1);
+        pool.in_place_scope(|scope| {
+            scope.spawn(move |_| drop(sender.send(job(self))));
+            let mut share = 0.0_f64;
+            loop {
+                match receiver.recv_timeout(REPORT_INTERVAL) {
+                    Ok(result) => return result,
+                    // The job panicked, and the scope is about to pass that on.
+                    Err(RecvTimeoutError::Disconnected) => return Err(Error::Cancelled),
+                    Err(RecvTimeoutError::Timeout) => {
+                        share = share
+                            .max(self.done.load(Relaxed) as f64 / self.planned.load(Relaxed).max(1) as f64);
+                        if self.check().is_ok() && !report(share.min(0.99)) {
+                            self.cancelled.store(true, Relaxed);
+                        }
+                    }
+                }
+            }
+        })
+    }
+
+    /// When this is 1 the job may be outside any pool, and must not call rayon, which would start its global one.
+    pub fn threads(&self) -> usize {
+        self.threads
+    }
+
+    pub fn level(&self) -> Level {
+        self.level
+    }
+
+    /// Fails once the caller has cancelled.
+    #[inline]
+    pub fn check(&self) -> Result<()> {
+        if self.cancelled.load(Relaxed) { Err(Error::Cancelled) } else { Ok(()) }
+    }
+
+    /// Adds to the work that progress is measured against. Encoding a table and growing a tree each
+    /// [`advance`](Self::advance) by their number of rows.
+    pub fn plan(&self, units: usize) {
+        self.planned.fetch_add(units as u64, Relaxed);
+    }
+
+    pub fn advance(&self, units: usize) {
+        self.done.fetch_add(units as u64, Relaxed);
+    }
+
+    /// Applies `task` to each item, in parallel. The results, or the first error, do not depend on timing.
+    pub fn map<I: Send, T: Send>(
+        &self,
+        items: impl IntoIterator<Item = I>,
+        task: impl Fn(I) -> Result<T> + Sync,
+    ) -> Result<Vec<T>> {
+        let mut slots = memory::collect(items.into_iter().map(|item| (Some(item), None)))?;
+        let run = |(item, result): &mut (Option<I>, Option<Result<T>>)| {
+            *result = item.take().map(|item| self.check().and_then(|()| task(item)));
+        };
+        if self.threads > 1 && slots.len() > 1 {
+            slots.par_iter_mut().with_max_len(1).for_each(run);
+        } else {
+            slots.iter_mut().for_each(run);
+        }
+        let mut results = memory::with_capacity(slots.len())?;
+        for result in slots.into_iter().filter_map(|(_, result)| result) {
+            results.push(result?);
+        }
+        Ok(results)
+    }
+}
+
+/// Fields drop in order: the pool tells its threads to end, and then they are joined.
+struct Pool {
+    pool: ThreadPool,
+    threads: Joined,
+}
+
+struct Joined(Vec<thread::JoinHandle<()>>);
+
+impl Drop for Joined {
+    fn drop(&mut self) {
+        self.0.drain(..).for_each(|thread| drop(thread.join()));
+    }
+}
+
+impl Pool {
+    /// Starts `wanted` threads, or as many as the system allows.
+    fn start(mut wanted: usize) -> Option<Self> {
+        while wanted > 0 {
+            let mut threads = Joined(memory::with_capacity(wanted).ok()?);
+            let built = ThreadPoolBuilder::new()
+                .num_threads(wanted)
+                .spawn_handler(|worker| {
+                    threads.0.push(thread::Builder::new().spawn(|| worker.run())?);
+                    Ok(())
+                })
+                .build();
+            match built {
+                Ok(pool) => return Some(Self { pool, threads }),
+                Err(_) => wanted = threads.0.len().min(wanted - 1),
+            }
+        }
+        None
+    }
+}
+
+/// `OMP_NUM_THREADS` where it is set, else the cores that the process may use.
+fn default_threads() -> usize {
+    let asked =
+        std::env::var("OMP_NUM_THREADS").ok().and_then(|list| list.split(',').next()?.trim().parse().ok());
+    asked.filter(|&count| count > 0).unwrap_or_else(|| thread::available_parallelism().map_or(1, usize::from))
+}
