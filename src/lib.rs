@@ -20,7 +20,7 @@ mod params;
 mod train;
 mod workers;
 
-pub use data::{Column, ColumnKind, Dataset, Matrix, Schema, Target, Value};
+pub use data::{Column, ColumnKind, Dataset, Matrix, Schema, Target, Value, csv};
 pub use error::{Error, Result};
 pub use fearless_simd::Level as InstructionSet;
 pub use model::{ClassTotal, Model, Predictor, Split, Summary, Test, Tree, Tuning};

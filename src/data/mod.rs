@@ -1,5 +1,6 @@
 //! Tables as callers give them, and as the learner reads them.
 
+pub mod csv;
 mod dataset;
 mod matrix;
 mod sample;

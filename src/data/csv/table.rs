@@ -1,0 +1,38 @@
+//! What reading a file gives.
+
+use ndarray::Array2;
+
+use crate::{Dataset, Error, Result, Schema};
+
+/// The target column of a [`Table`], one value for each row.
+#[derive(Clone, Debug, PartialEq)]
+pub enum TargetValues {
+    /// The file has no target.
+    None,
+    /// Class labels. When they stand for text, the schema's `class_names` has it.
+    Labels(Vec<i32>),
+    /// Numbers.
+    Numbers(Vec<f64>),
+}
+
+/// The contents of a CSV file.
+#[derive(Clone, Debug)]
+pub struct Table {
+    /// The features, row-major and contiguous. A category is its code, and a missing value is NaN.
+    pub x: Array2<f64>,
+    /// The target.
+    pub y: TargetValues,
+    /// The columns' names and kinds, and the names of the codes.
+    pub schema: Schema,
+}
+
+impl Table {
+    /// The rows to train or validate on. Fails when the table has no target.
+    pub fn dataset(&self) -> Result<Dataset<'_>> {
+        match &self.y {
+            TargetValues::Labels(labels) => Ok(Dataset::classification(&self.x, labels)),
+            TargetValues::Numbers(numbers) => Ok(Dataset::regression(&self.x, numbers)),
+            TargetValues::None => Err(Error::Shape("the table has no target column".into())),
+        }
+    }
+}
