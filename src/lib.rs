@@ -12,6 +12,7 @@
 
 mod data;
 mod error;
+mod export;
 mod grow;
 pub mod limits;
 mod memory;
@@ -22,6 +23,7 @@ mod workers;
 
 pub use data::{Column, ColumnKind, Dataset, Matrix, Schema, Target, Value, csv};
 pub use error::{Error, Result};
+pub use export::{ExportFormat, ExportOptions, NodeDrawing};
 pub use fearless_simd::Level as InstructionSet;
 pub use model::{ClassTotal, Model, Predictor, Split, Summary, Test, Tree, Tuning};
 pub use ndarray;

@@ -1,6 +1,7 @@
 //! A fitted tree, and everything that reads it.
 
 mod estimates;
+mod file;
 mod predict;
 mod split;
 mod tree;
