@@ -18,6 +18,7 @@ pub mod limits;
 mod memory;
 mod model;
 mod params;
+mod prune;
 mod train;
 mod workers;
 
@@ -28,5 +29,6 @@ pub use fearless_simd::Level as InstructionSet;
 pub use model::{ClassTotal, Model, Predictor, Split, Summary, Test, Tree, Tuning};
 pub use ndarray;
 pub use params::{Algorithm, ClassWeight, Criterion, Discretiser, MaxFeatures, Params};
+pub use prune::CostComplexityPath;
 pub use train::{Trainer, fit};
 pub use workers::Progress;

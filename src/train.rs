@@ -4,6 +4,7 @@ use fearless_simd::Level;
 
 use crate::data::Sample;
 use crate::grow::{self, Table};
+use crate::prune::{CostComplexityPath, WeakestLinks};
 use crate::workers::{Progress, Workers};
 use crate::{Dataset, Model, Params, Result, Schema};
 
@@ -70,6 +71,15 @@ impl<'a, 'v> Trainer<'a, 'v> {
             grow::grow(table, params, workers)
         })?;
         Model::new(tree, schema, sample.labels, params.clone(), None)
+    }
+
+    /// Every step of cost-complexity pruning for the tree that [`fit`](Self::fit) gives when `ccp_alpha` is 0.
+    pub fn cost_complexity_path(self, data: &Dataset) -> Result<CostComplexityPath> {
+        let params = Params { ccp_alpha: 0.0, ..self.params.clone() };
+        let Self { schema, validation, threads, level, progress, .. } = self;
+        let progress = progress.map(|progress| progress as Progress);
+        let model = Trainer { params: &params, schema, validation, threads, level, progress }.fit(data)?;
+        WeakestLinks::by_impurity(model.tree())?.path()
     }
 
     /// The rising cuts that ID3 makes in each column with these settings. A categorical column has none.

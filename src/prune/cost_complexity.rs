@@ -1,0 +1,117 @@
+//! Minimal cost-complexity pruning (Breiman and others, 1984), with scikit-learn's units.
+//!
+//! A subtree is worth its leaves while the cost of a leaf, alpha, is below its fall in cost for each leaf that it
+//! adds. Each node keeps a heap of the links below it, strongest first. It takes over those that are stronger
+//! than its own, since they go when it goes. Heaps merge on the way up, so the whole path takes O(n log n).
+
+use super::ROUNDING;
+use crate::{Result, Summary, Tree, memory};
+
+/// The steps of cost-complexity pruning, from the whole tree down to its root.
+#[derive(Clone, Debug, PartialEq)]
+pub struct CostComplexityPath {
+    /// The least `ccp_alpha` that takes each step. They rise, and the first, for the whole tree, is 0.
+    pub alphas: Vec<f64>,
+    /// The impurity of the leaves after each step, weighted by their shares of the total weight.
+    pub impurities: Vec<f64>,
+}
+
+const NONE: u32 = u32::MAX;
+
+/// A node with the splits that are pruned together with it, as an entry of a skew heap.
+#[derive(Clone, Copy)]
+struct Link {
+    alpha: f64,
+    gain: f64,
+    leaves: f64,
+    weaker: [u32; 2],
+}
+
+/// The alpha at which each node of one tree becomes a leaf.
+pub(crate) struct WeakestLinks {
+    links: Vec<Link>,
+    leaf_cost: f64,
+}
+
+impl WeakestLinks {
+    pub fn by_impurity(tree: &Tree) -> Result<Self> {
+        Self::new(tree, |summary| summary.weight * summary.impurity)
+    }
+
+    /// `cost` is what a node's rows cost in all when it is a leaf.
+    pub fn new(tree: &Tree, cost: impl Fn(Summary) -> f64) -> Result<Self> {
+        let total = tree.summary(0).weight;
+        let costs = memory::collect((0..tree.node_count()).map(|node| cost(tree.summary(node)) / total))?;
+        let leaf = Link { alpha: 0.0, gain: 0.0, leaves: 0.0, weaker: [NONE; 2] };
+        let mut all = Self { links: memory::filled(tree.node_count(), leaf)?, leaf_cost: 0.0 };
+        for node in (0..tree.node_count()).rev() {
+            let children = tree.children(node);
+            if children.is_empty() {
+                all.leaf_cost += costs[node];
+                continue;
+            }
+            let gain = costs[node] - costs[children.clone()].iter().sum::<f64>();
+            let mut gain = if gain > costs[node] * ROUNDING { gain } else { 0.0 };
+            let mut leaves = (children.len() - 1) as f64;
+            let mut heap = NONE;
+            for child in children.filter(|&child| !tree.is_leaf(child)) {
+                heap = all.merge(heap, child as u32);
+            }
+            while let Some(&top) = all.links.get(heap as usize)
+                && top.alpha * leaves >= gain * (1.0 - ROUNDING)
+            {
+                gain += top.gain;
+                leaves += top.leaves;
+                heap = all.merge(top.weaker[0], top.weaker[1]);
+            }
+            all.links[node] = Link { alpha: gain / leaves, gain, leaves, weaker: [heap, NONE] };
+        }
+        Ok(all)
+    }
+
+    /// The least alpha that makes `node` a leaf; 0 if it is one already.
+    pub fn alpha(&self, node: usize) -> f64 {
+        self.links[node].alpha
+    }
+
+    pub fn cuts(&self, node: usize, alpha: f64) -> bool {
+        self.alpha(node) <= alpha * (1.0 + ROUNDING)
+    }
+
+    pub fn path(&self) -> Result<CostComplexityPath> {
+        let mut steps = memory::with_capacity(self.links.len())?;
+        steps.extend(self.links.first().filter(|root| root.leaves > 0.0));
+        let mut next = 0;
+        while let Some(&&Link { weaker, .. }) = steps.get(next) {
+            steps.extend(weaker.iter().filter_map(|&node| self.links.get(node as usize)));
+            next += 1;
+        }
+        steps.sort_unstable_by(|a, b| a.alpha.total_cmp(&b.alpha).then(a.gain.total_cmp(&b.gain)));
+        let alphas = memory::collect([0.0].into_iter().chain(steps.iter().map(|step| step.alpha)))?;
+        let mut cost = self.leaf_cost;
+        let costs = steps.iter().map(|step| {
+            cost += step.gain;
+            cost
+        });
+        Ok(CostComplexityPath {
+            alphas,
+            impurities: memory::collect([self.leaf_cost].into_iter().chain(costs))?,
+        })
+    }
+
+    /// Joins two heaps and returns the top of the result.
+    fn merge(&mut self, mut first: u32, mut second: u32) -> u32 {
+        let (mut top, mut last) = (NONE, NONE);
+        loop {
+            if first == NONE || (second != NONE && self.alpha(second as usize) > self.alpha(first as usize)) {
+                (first, second) = (second, first);
+            }
+            *self.links.get_mut(last as usize).map_or(&mut top, |link| &mut link.weaker[0]) = first;
+            if second == NONE {
+                return top;
+            }
+            let weaker = &mut self.links[first as usize].weaker;
+            (last, first, weaker[1]) = (first, weaker[1], weaker[0]);
+        }
+    }
+}
