@@ -11,6 +11,7 @@
 //! ```
 
 mod data;
+mod discretise;
 mod error;
 mod export;
 mod grow;

@@ -1,0 +1,4 @@
+//! Cutting a numeric column into intervals.
+
+mod kmeans;
+mod optimal;
