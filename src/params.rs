@@ -143,7 +143,10 @@ pub struct Params {
     pub min_info_gain: f64,
     /// How many columns each node draws.
     pub max_features: MaxFeatures,
-    /// Seeds the draws of `max_features`.
+    /// CART: how many synthetic rows, labelled by a small forest, join the training rows in choosing the
+    /// splits; 0 is off. The nodes' values still come from the training rows alone.
+    pub guide_rows: usize,
+    /// Seeds the draws of `max_features`, of `guide_rows` and of the folds of `"auto"`.
     pub seed: u64,
     /// ID3: the most intervals of a numeric column; 0 stops by the MDL rule.
     pub max_bin: usize,
@@ -177,6 +180,7 @@ impl Default for Params {
             min_impurity_decrease: 0.0,
             min_info_gain: 0.0,
             max_features: MaxFeatures::All,
+            guide_rows: 0,
             seed: 0,
             max_bin: 0,
             discretiser: Discretiser::Bisection,
