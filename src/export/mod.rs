@@ -1,7 +1,24 @@
 //! A model as text, rules, DOT, JSON or C.
 
+mod c;
+mod condition;
+mod dot;
+mod drawing;
+mod json;
+mod numbers;
+mod output;
+mod rules;
+mod text;
+mod view;
+mod walk;
+
 use std::str::FromStr;
 
+pub use drawing::NodeDrawing;
+use output::Output;
+use view::View;
+
+use crate::error::ensure;
 use crate::{Error, Model, Result};
 
 /// What [`Model::export`] writes. It parses from its name, in any letter case.
@@ -49,7 +66,7 @@ impl FromStr for ExportFormat {
 /// Changes to what an export shows. The default is the whole tree, with the model's own names.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct ExportOptions<'a> {
-    /// Nodes at this depth stand in for their subtrees; the root has depth 0.
+    /// Text, rules and DOT: nodes at this depth stand in for their subtrees; the root has depth 0.
     pub max_depth: Option<usize>,
     /// A name for each column.
     pub feature_names: Option<&'a [&'a str]>,
@@ -57,19 +74,8 @@ pub struct ExportOptions<'a> {
     pub class_names: Option<&'a [&'a str]>,
     /// The name of the C function, in place of `predict`.
     pub function_name: Option<&'a str>,
-    /// Rounds the numbers of text, rules and DOT, thresholds too, to this many decimal places.
+    /// Text, rules and DOT: rounds thresholds and statistics to this many decimal places.
     pub decimals: Option<usize>,
-}
-
-/// What a picture shows of one node.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct NodeDrawing {
-    /// Plain text of several lines.
-    pub label: String,
-    /// The text on the branch to each child.
-    pub branches: Vec<String>,
-    /// Red, green and blue; light enough for black text.
-    pub fill: [u8; 3],
 }
 
 impl Model {
@@ -78,13 +84,34 @@ impl Model {
         self.export_with(format, &ExportOptions::default())
     }
 
-    /// The tree in `format`, as `options` say.
-    pub fn export_with(&self, _format: ExportFormat, _options: &ExportOptions) -> Result<String> {
-        unimplemented!()
+    /// The tree in `format`, as `options` say. JSON and C are always whole and exact, so they refuse a depth limit
+    /// and rounding.
+    pub fn export_with(&self, format: ExportFormat, options: &ExportOptions) -> Result<String> {
+        let is_exact = matches!(format, ExportFormat::Json | ExportFormat::C);
+        for (name, value) in [("max_depth", options.max_depth), ("decimals", options.decimals)] {
+            ensure!(
+                !is_exact || value.is_none(),
+                Parameter,
+                "{name} does not apply to the {} export, which is always whole and exact",
+                format.name()
+            );
+        }
+        let write = match format {
+            ExportFormat::Text => text::write,
+            ExportFormat::Rules => rules::write,
+            ExportFormat::Dot => dot::write,
+            ExportFormat::Json => json::write,
+            ExportFormat::C => c::write,
+        };
+        let mut out = Output::default();
+        write(&mut out, &View::new(self, options)?)?;
+        Ok(out.text)
     }
 
     /// The texts and the colour that DOT gives `node`. The depth limit of `options` is left to the caller.
-    pub fn node_drawing(&self, _node: usize, _options: &ExportOptions) -> Result<NodeDrawing> {
-        unimplemented!()
+    pub fn node_drawing(&self, node: usize, options: &ExportOptions) -> Result<NodeDrawing> {
+        let count = self.tree().node_count();
+        ensure!(node < count, Parameter, "node is {node}, but the tree has {count} nodes");
+        NodeDrawing::new(&View::new(self, options)?, node)
     }
 }

@@ -1,0 +1,141 @@
+//! Sets of the values of one column: those that take a branch, and those that take several in turn.
+
+use std::fmt::{self, Display, Formatter};
+
+use super::output::{joined, piece};
+use super::view::View;
+use crate::memory;
+use crate::{Result, Split, Test};
+
+const INFINITY: f64 = f64::INFINITY;
+
+pub(super) struct Condition {
+    pub column: usize,
+    /// Which of the values that are present pass.
+    pub values: Values,
+    /// Whether a missing value passes.
+    pub missing: bool,
+}
+
+/// The lists rise. `Except` of nothing is every value, and `Among` nothing is none, for either kind of column.
+pub(super) enum Values {
+    /// `lower < x <= upper` for one of these.
+    Within(Vec<[f64; 2]>),
+    Among(Vec<f64>),
+    Except(Vec<f64>),
+}
+
+impl Condition {
+    pub fn of_branch(split: Split, branch: usize) -> Result<Self> {
+        let within = |interval| memory::filled(1, interval).map(Values::Within);
+        let values = match split.test {
+            Test::Threshold(threshold) => within([[-INFINITY, threshold], [threshold, INFINITY]][branch])?,
+            Test::Present if branch == 0 => Values::Except(Vec::new()),
+            Test::Present => Values::Among(Vec::new()),
+            Test::Intervals(intervals) => within(intervals[branch])?,
+            Test::Categories(codes) => Values::Among(memory::filled(1, codes[branch])?),
+            Test::Subsets { left, right, unseen } if branch == unseen => {
+                Values::Except(memory::copied([right, left][branch])?)
+            }
+            Test::Subsets { left, right, .. } => Values::Among(memory::copied([left, right][branch])?),
+        };
+        Ok(Self { column: split.column, values, missing: branch == split.missing })
+    }
+
+    /// The values that take no branch, if there are any.
+    pub fn of_no_branch(split: Split) -> Result<Option<Self>> {
+        let values = match split.test {
+            Test::Intervals(intervals) => {
+                let lowers = [-INFINITY].into_iter().chain(intervals.iter().map(|&[_, upper]| upper));
+                let uppers = intervals.iter().map(|&[lower, _]| lower).chain([INFINITY]);
+                Values::within(lowers.zip(uppers).map(<[f64; 2]>::from))?
+            }
+            Test::Categories(codes) => Values::Except(memory::copied(codes)?),
+            Test::Threshold(_) | Test::Present | Test::Subsets { .. } => return Ok(None),
+        };
+        Ok(Some(Self { column: split.column, values, missing: false }).filter(|rest| !rest.is_impossible()))
+    }
+
+    /// What passes both, which must be on one column.
+    pub fn and(&self, other: &Self) -> Result<Self> {
+        let values = self.values.and(&other.values)?;
+        Ok(Self { column: self.column, values, missing: self.missing && other.missing })
+    }
+
+    pub fn is_impossible(&self) -> bool {
+        !self.missing && matches!(&self.values, Values::Among(codes) if codes.is_empty())
+    }
+
+    /// In words, which end in "(or missing)" if that is so and `show_missing` asks for it.
+    pub fn describe(&self, view: &View, show_missing: bool) -> impl Display {
+        let name = view.column(self.column);
+        let membership = move |f: &mut Formatter, codes: &[f64], is: &str, is_in: &str| {
+            let names = joined(codes.iter().map(|&code| view.category(self.column, code).listed()), ", ");
+            match codes {
+                [_] => write!(f, "{name} {is} {names}"),
+                _ => write!(f, "{name} {is_in} {{{names}}}"),
+            }
+        };
+        let range = move |&[lower, upper]: &[f64; 2]| {
+            piece(move |f| -> fmt::Result {
+                let (from, to) = (view.threshold(lower), view.threshold(upper));
+                match (lower.is_finite(), upper.is_finite()) {
+                    (false, _) => write!(f, "{name} <= {to}"),
+                    (true, false) => write!(f, "{name} > {from}"),
+                    (true, true) => write!(f, "{from} < {name} <= {to}"),
+                }
+            })
+        };
+        piece(move |f| {
+            match &self.values {
+                Values::Among(codes) if codes.is_empty() && self.missing => {
+                    return write!(f, "{name} is missing");
+                }
+                Values::Except(codes) if codes.is_empty() => write!(f, "{name} is present")?,
+                Values::Within(intervals) => joined(intervals.iter().map(range), " or ").fmt(f)?,
+                Values::Among(codes) => membership(f, codes, "=", "in")?,
+                Values::Except(codes) => membership(f, codes, "!=", "not in")?,
+            }
+            f.write_str(if self.missing && show_missing { " (or missing)" } else { "" })
+        })
+    }
+}
+
+impl Values {
+    /// Drops the intervals that are empty.
+    fn within(intervals: impl Iterator<Item = [f64; 2]>) -> Result<Self> {
+        let intervals = memory::collect(intervals.filter(|[lower, upper]| lower < upper))?;
+        Ok(if intervals.is_empty() { Self::Among(Vec::new()) } else { Self::Within(intervals) })
+    }
+
+    fn and(&self, other: &Self) -> Result<Self> {
+        let among = |codes: &[f64], others: &[f64], wanted: bool| {
+            let is_other = |code| others.get(others.partition_point(|&other| other < code)) == Some(&code);
+            memory::collect(codes.iter().copied().filter(|&code| is_other(code) == wanted)).map(Self::Among)
+        };
+        match (self, other) {
+            // Only the last condition of a rule has more than one interval, so this is linear.
+            (Self::Within(ours), Self::Within(theirs)) => Self::within(
+                ours.iter().flat_map(|a| theirs.iter().map(|b| [a[0].max(b[0]), a[1].min(b[1])])),
+            ),
+            // On a numeric column the lists of codes are empty: they stand for every value, or none.
+            (Self::Within(intervals), Self::Except(_)) | (Self::Except(_), Self::Within(intervals)) => {
+                Self::within(intervals.iter().copied())
+            }
+            (Self::Within(_), Self::Among(_)) | (Self::Among(_), Self::Within(_)) => {
+                Ok(Self::Among(Vec::new()))
+            }
+            (Self::Among(a), Self::Among(b)) if a.len() <= b.len() => among(a, b, true),
+            (Self::Among(a), Self::Among(b)) => among(b, a, true),
+            (Self::Among(codes), Self::Except(barred)) | (Self::Except(barred), Self::Among(codes)) => {
+                among(codes, barred, false)
+            }
+            (Self::Except(a), Self::Except(b)) => {
+                let mut barred = memory::collect(a.iter().chain(b).copied())?;
+                barred.sort_unstable_by(f64::total_cmp);
+                barred.dedup();
+                Ok(Self::Except(barred))
+            }
+        }
+    }
+}

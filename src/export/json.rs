@@ -1,0 +1,183 @@
+//! JSON, with the nodes in a flat list so that no reader has to recurse.
+
+use std::ops::Range;
+
+use serde::{Serialize, Serializer};
+
+use super::output::Output;
+use super::view::{Name, View};
+use crate::{ClassTotal, ColumnKind, Result, Test, memory};
+
+#[derive(Serialize)]
+struct Column<'a> {
+    name: Name<'a>,
+    kind: &'a str,
+    #[serde(skip_serializing_if = "<[_]>::is_empty")]
+    categories: &'a [String],
+}
+
+#[derive(Serialize)]
+struct Class<'a> {
+    label: i32,
+    name: Name<'a>,
+}
+
+#[derive(Serialize)]
+struct Tuning {
+    score: f64,
+    folds: usize,
+}
+
+#[derive(Serialize)]
+struct Node<'a> {
+    id: usize,
+    rows: usize,
+    weight: f64,
+    impurity: f64,
+    prediction: Prediction,
+    #[serde(skip_serializing_if = "<[_]>::is_empty", serialize_with = "pairs")]
+    class_weights: &'a [ClassTotal],
+    #[serde(skip_serializing_if = "<[_]>::is_empty")]
+    probabilities: &'a [f64],
+    #[serde(skip_serializing_if = "Option::is_none")]
+    split: Option<Split<'a>>,
+}
+
+#[derive(Serialize)]
+#[serde(untagged)]
+enum Prediction {
+    Label(i32),
+    Value(f64),
+}
+
+#[derive(Serialize)]
+struct Split<'a> {
+    column: usize,
+    #[serde(flatten)]
+    test: TestFields<'a>,
+    missing: usize,
+    #[serde(serialize_with = "indices")]
+    children: Range<usize>,
+}
+
+pub(super) fn write(out: &mut Output, view: &View) -> Result<()> {
+    let (model, tree) = (view.model, view.tree);
+    let classify = model.is_classifier();
+    write!(out, "{{\n  \"format\": \"cdtree\",\n  \"version\": 1")?;
+    write_field(out, "task", if classify { "classification" } else { "regression" })?;
+    write_field(out, "target", view.target())?;
+    write_field(out, "criterion", model.params().criterion_for(classify))?;
+    write_field(out, "params", model.params())?;
+    write_field(
+        out,
+        "tuning",
+        model.tuning().map(|tuning| Tuning { score: tuning.score, folds: tuning.folds }),
+    )?;
+    write_list(out, "columns", model.schema().columns.len(), |out, index| {
+        let column = &model.schema().columns[index];
+        let kind = if column.kind == ColumnKind::Numeric { "numeric" } else { "categorical" };
+        out.json(Column { name: view.column(index), kind, categories: &column.categories })
+    })?;
+    write_list(out, "classes", model.classes().len(), |out, class| {
+        out.json(Class { label: model.classes()[class], name: view.class(class) })
+    })?;
+    // Without shrinkage the class weights give the probabilities, and take less room.
+    let is_shrunk = classify && model.params().shrinkage > 0.0;
+    let mut probabilities = memory::filled(if is_shrunk { model.classes().len() } else { 0 }, 0.0)?;
+    write_list(out, "nodes", tree.node_count(), |out, id| {
+        if is_shrunk {
+            model.node_probabilities(id, &mut probabilities);
+        }
+        let (summary, prediction) = (tree.summary(id), model.node_prediction(id));
+        out.json(Node {
+            id,
+            rows: summary.rows,
+            weight: summary.weight,
+            impurity: summary.impurity,
+            prediction: if classify {
+                Prediction::Label(prediction as i32)
+            } else {
+                Prediction::Value(prediction)
+            },
+            class_weights: summary.classes,
+            probabilities: &probabilities,
+            split: tree.split(id).map(|crate::Split { column, test, missing }| Split {
+                column,
+                test: test.into(),
+                missing,
+                children: tree.children(id),
+            }),
+        })
+    })?;
+    writeln!(out, "\n}}")
+}
+
+fn write_field(out: &mut Output, key: &str, value: impl Serialize) -> Result<()> {
+    write!(out, ",\n  \"{key}\": ")?;
+    out.json(value)
+}
+
+/// One item a line.
+fn write_list(
+    out: &mut Output,
+    key: &str,
+    len: usize,
+    mut write_item: impl FnMut(&mut Output, usize) -> Result<()>,
+) -> Result<()> {
+    write!(out, ",\n  \"{key}\": [")?;
+    for index in 0..len {
+        write!(out, "{}\n    ", if index == 0 { "" } else { "," })?;
+        write_item(out, index)?;
+    }
+    write!(out, "{}]", if len == 0 { "" } else { "\n  " })
+}
+
+/// Infinite bounds become `null`.
+#[derive(Serialize)]
+#[serde(tag = "test", rename_all = "lowercase")]
+enum TestFields<'a> {
+    Threshold { threshold: f64 },
+    Present,
+    Intervals { intervals: &'a [[f64; 2]] },
+    Categories { codes: Codes<'a> },
+    Subsets { left: Codes<'a>, right: Codes<'a>, unseen: usize },
+}
+
+impl<'a> From<Test<'a>> for TestFields<'a> {
+    fn from(test: Test<'a>) -> Self {
+        match test {
+            Test::Threshold(threshold) => Self::Threshold { threshold },
+            Test::Present => Self::Present,
+            Test::Intervals(intervals) => Self::Intervals { intervals },
+            Test::Categories(codes) => Self::Categories { codes: Codes(codes) },
+            Test::Subsets { left, right, unseen } => {
+                Self::Subsets { left: Codes(left), right: Codes(right), unseen }
+            }
+        }
+    }
+}
+
+struct Codes<'a>(&'a [f64]);
+
+impl Serialize for Codes<'_> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_seq(self.0.iter().map(|&code| code as i32))
+    }
+}
+
+impl Serialize for Name<'_> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        match self {
+            Self::Given(text) => serializer.serialize_str(text),
+            numbered => serializer.collect_str(numbered),
+        }
+    }
+}
+
+fn pairs<S: Serializer>(totals: &[ClassTotal], serializer: S) -> Result<S::Ok, S::Error> {
+    serializer.collect_seq(totals.iter().map(|total| (total.class, total.weight)))
+}
+
+fn indices<S: Serializer>(range: &Range<usize>, serializer: S) -> Result<S::Ok, S::Error> {
+    serializer.collect_seq(range.clone())
+}
