@@ -1,5 +1,8 @@
 //! What a caller may say about a file. Whatever is left out is worked out from the file.
 
+use crate::Result;
+use crate::error::ensure;
+
 /// Whether the first row of the table names the columns.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Header {
@@ -66,4 +69,26 @@ pub struct Options {
     pub encoding: Option<String>,
     /// The most threads to use; 0 for the default.
     pub threads: usize,
+}
+
+impl Options {
+    pub(super) fn check(&self) -> Result<()> {
+        if let Some(delimiter) = self.delimiter {
+            ensure!(
+                delimiter.is_ascii() && !b"\"\r\n".contains(&delimiter),
+                Parameter,
+                "the delimiter must be an ASCII character other than a quote or a line end, not '{}'",
+                delimiter.escape_ascii()
+            );
+        }
+        if let Some(mark) = self.decimal_mark {
+            ensure!(
+                b".,".contains(&mark),
+                Parameter,
+                "the decimal mark must be '.' or ',', not '{}'",
+                mark.escape_ascii()
+            );
+        }
+        Ok(())
+    }
 }
