@@ -18,6 +18,7 @@ pub(super) struct RowFormat<'a> {
     pub mark: u8,
     /// Whether the mark is a guess, on which the cells vote.
     pub mark_guessed: bool,
+    /// Rows that equal this one are skipped.
     pub header: Option<&'a Record>,
     /// The first line under the titles and the header.
     pub first_line: usize,

@@ -87,7 +87,7 @@ fn fits(record: &Record, schema: &Schema) -> bool {
     let cells = || record.cells().zip(&schema.columns);
     cells().all(|(cell, column)| column.kind == ColumnKind::Categorical || !is_word(cell))
         && cells().any(|(cell, column)| {
-            is_number(cell) || column.categories.iter().any(|name| name.as_bytes() == cell)
+            is_number(cell) || column.categories.iter().any(|name| name.as_bytes().eq_ignore_ascii_case(cell))
         })
 }
 
@@ -137,7 +137,10 @@ fn is_header(first: &Record, below: &[Record]) -> Result<bool> {
             doubt(format!("line {} counts up like column numbers", first.line))
         }
         (None, 1..) => Ok(false),
-        (None, 0) if evidence.recurring == 0 => Ok(true),
+        (None, 0) if evidence.recurring == 0 => match below.iter().find(|row| row.repeats(first)) {
+            Some(again) => doubt(format!("line {} comes again on line {}", first.line, again.line)),
+            None => Ok(true),
+        },
         (None, 0) if evidence.recurring >= evidence.novel => Ok(false),
         (None, 0) => doubt(format!("line {} has only some of its values again below", first.line)),
     }

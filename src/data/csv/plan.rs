@@ -8,6 +8,7 @@ use super::field::{Field, Reading, holds_categories};
 use super::header::Top;
 use super::number::{MarkVotes, is_word, usual_mark};
 use super::pass::Body;
+use super::record::Record;
 use super::source::Source;
 use super::{Known, Options, Table, TargetKind, TargetValues};
 use crate::error::ensure;
@@ -26,12 +27,16 @@ impl<'a> Plan<'a> {
     pub fn new(top: &Top<'a>, delimiter: u8, options: &Options, known: Option<&'a Known>) -> Result<Self> {
         let Positions { features, target, width } = Positions::choose(top, &options.target, known)?;
         let mut declared = declared_kinds(top, width, options, known)?;
+        // A header of numbers could equal a row of data.
+        let header = top.header.filter(|header| header.cells().any(is_word));
+        let is_header = |row: &Record| header.is_some_and(|header| row.repeats(header));
+        let rows = memory::collect(top.rows.iter().filter(|row| row.len() >= width && !is_header(row)))?;
         let mut fields = memory::with_capacity(features.len() + 1)?;
         for (index, &position) in features.iter().chain(&target).enumerate() {
             let is_target = index == features.len();
             let earlier = known.and_then(|known| match known.schema.columns.get(index) {
                 Some(column) if column.kind == ColumnKind::Numeric => Some(&[][..]),
- Some(column) => Some(&column.categories[..]),
+                Some(column) => Some(&column.categories[..]),
                 None => known.has_target.then_some(&known.schema.class_names[..]),
             });
             let kind = &mut declared[position];
@@ -41,7 +46,7 @@ impl<'a> Plan<'a> {
             let is_text = match (earlier, *kind) {
                 (_, Some(kind)) => kind == ColumnKind::Categorical,
                 (Some(names), None) => !names.is_empty(),
-                (None, None) => top.rows.iter().any(|row| row.len() >= width && is_word(row.cell(position))),
+                (None, None) => rows.iter().any(|row| is_word(row.cell(position))),
             };
             fields.push(Field {
                 position,
@@ -55,14 +60,14 @@ impl<'a> Plan<'a> {
         }
         let mut votes = MarkVotes::default();
         for field in fields.iter().filter(|field| field.reading == Reading::Numbers) {
-            top.rows.iter().for_each(|row| votes.add(row, field.position, delimiter));
+            rows.iter().for_each(|row| votes.add(row, field.position, delimiter));
         }
         let mark = options.decimal_mark.or(votes.winner());
         let format = RowFormat {
             delimiter,
             mark: mark.unwrap_or(usual_mark(delimiter)),
             mark_guessed: mark.is_none(),
-            header: top.header,
+            header,
             first_line: top.rows[0].line,
             width,
             fields: memory::collect(fields.iter().map(|field| (field.position, field.reading)))?,

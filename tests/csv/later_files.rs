@@ -1,0 +1,93 @@
+//! Files that are coded like an earlier one.
+
+use cdtree::{Algorithm, Params, Schema, Trainer};
+use ndarray::array;
+
+use super::*;
+
+const FIRST: &str = "size,colour,ripe\n1,green,no\n2,red,yes\n3,red,yes\n4,green,no\n";
+
+fn after(first: &str) -> Reader {
+    let mut reader = Reader::default();
+    reader.read_bytes(first.as_bytes()).unwrap();
+    reader
+}
+
+#[test]
+fn codes_are_shared_and_columns_found_by_name() {
+    for text in [
+        "size,colour,ripe\n5,red,yes\n6,blue,no\n",
+        "Ripe;id;COLOUR;size\nyes;a;red;5\nno;b;blue;6\n",
+        "New fruit,,\nripe,size,colour\nyes,5,red\nno,6,blue\n",
+        "5,red,yes\n6,blue,no\n",
+    ] {
+        let table = after(FIRST).read_bytes(text.as_bytes()).unwrap();
+        assert_eq!(table.x, array![[5.0, 1.0], [6.0, 2.0]], "{text}");
+        assert_eq!(table.y, labels(&[1, 0]));
+        assert_eq!(table.schema.columns[1].categories, ["green", "red", "blue"]);
+    }
+}
+
+#[test]
+fn the_target_may_be_absent() {
+    for text in ["colour,size\nred,5\n", "size,colour,id\n5,red,9\n", "5,red\n", "size,colour,ripe\n5,red,\n"]
+    {
+        let table = after(FIRST).read_bytes(text.as_bytes()).unwrap();
+        assert_eq!((table.x, table.y), (array![[5.0, 1.0]], TargetValues::None), "{text}");
+    }
+}
+
+#[test]
+fn rows_of_text_are_not_taken_for_a_header_or_a_title() {
+    let mut reader = after("sky,wind,go\nsun,low,yes\nrain,low,no\nsun,high,no\n");
+    assert_eq!(reader.read_bytes(b"rain,high,no\nsun,low,yes\n").unwrap().x, array![[1.0, 1.0], [0.0, 0.0]]);
+    assert_eq!(column(&reader.read_bytes(b"rain,\nsun,low\n").unwrap(), 1), [None, Some(0.0)]);
+}
+
+#[test]
+fn columns_keep_their_kinds() {
+    let mut reader = after("n,grade,y\n1,a,x\n2,b,x\n3,7,z\n");
+    let table = reader.read_bytes(b"n,grade,y\nNA,7,1\n").unwrap();
+    assert_eq!((column(&table, 0), column(&table, 1), table.y), (vec![None], vec![Some(2.0)], labels(&[2])));
+    assert_refused_by(&mut reader, "n,grade,y\nfew,a,x\nmany,a,x\n", &["line 2, column 1", "few"]);
+    assert_refused_by(&mut after("1,0\n2,1\n"), "1,yes\n2,no\n", &["line 1, column 2", "yes"]);
+}
+
+#[test]
+fn a_value_saved_again_keeps_its_code() {
+    let mut reader = after("a,b,y\ntrue,é,0\nfalse,e,1\n");
+    assert_eq!(reader.read_bytes("FALSE,e\u{301}\n".as_bytes()).unwrap().x, array![[1.0, 0.0]]);
+}
+
+#[test]
+fn equal_names_are_matched_in_order() {
+    let mut reader = after("a,A,a,y\n1,2,3,0\n");
+    assert_eq!(reader.read_bytes(b"A,a,a\n2,1,3\n").unwrap().x, array![[1.0, 2.0, 3.0]]);
+}
+
+#[test]
+fn wrong_columns_are_refused_and_change_nothing() {
+    let mut reader = after(FIRST);
+    let before = reader.schema().cloned();
+    assert_refused_by(&mut reader, "size,ripe\n1,no\n", &["no column \"colour\""]);
+    assert_refused_by(&mut reader, "1,red,3,no\n", &["4 columns", "2 features"]);
+    assert_refused_by(&mut reader, "1,pink,no\nx,red,no\n", &["line 2"]);
+    assert_eq!(reader.schema(), before.as_ref());
+}
+
+#[test]
+fn bare_codes_in_a_schema_are_read_as_numbers() {
+    let schema = Schema::with_categorical(2, &[1]).unwrap();
+    let table = Reader::with_schema(Options::default(), &schema).unwrap().read_bytes(b"0.5,7\n").unwrap();
+    assert_eq!((table.x, table.schema), (array![[0.5, 7.0]], schema));
+}
+
+#[test]
+fn a_model_predicts_a_file_coded_by_its_schema() {
+    let train = read(FIRST);
+    let params = Params { algorithm: Algorithm::Cart, ..Params::default() };
+    let model = Trainer::new(&params).schema(&train.schema).fit(&train.dataset().unwrap()).unwrap();
+    let mut reader = Reader::with_schema(Options::default(), model.schema()).unwrap();
+    let new = reader.read_bytes(b"colour,size\nred,1\ngreen,2\n").unwrap();
+    assert_eq!(model.predict_labels(&new.x).unwrap(), [1, 0]);
+}
