@@ -1,0 +1,71 @@
+//! The DOT export, laid out by Graphviz.
+
+use std::process::Command;
+
+use cdtree::{ExportFormat, ExportOptions, Model};
+use serde_json::Value;
+
+use crate::blueprint::{Ask, Blueprint, column, every_test};
+use crate::samples;
+
+/// The lines of text that Graphviz draws in the nodes and on the edges.
+pub fn rendered_texts(model: &Model) -> Vec<String> {
+    let file = tempfile::NamedTempFile::new().unwrap();
+    std::fs::write(&file, model.export(ExportFormat::Dot).unwrap()).unwrap();
+    let output =
+        Command::new("dot").arg("-Tjson").arg(file.path()).output().expect("this test needs Graphviz");
+    assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+    let graph: Value = serde_json::from_slice(&output.stdout).unwrap();
+    let items = |list: &Value| list.as_array().cloned().unwrap_or_default();
+    let parts = [items(&graph["objects"]), items(&graph["edges"])].concat();
+    assert_eq!(parts.len(), 2 * model.tree().node_count() - 1);
+    let operations = parts.iter().flat_map(|part| items(&part["_ldraw_"]));
+    operations.filter_map(|operation| Some(operation["text"].as_str()?.trim().to_owned())).collect()
+}
+
+#[test]
+fn graphviz_shows_names_as_typed() {
+    let texts = rendered_texts(&samples::awkward_names());
+    let pipe = format!("{}?", samples::PIPE);
+    for expected in
+        [&pipe, "*/?", "纹理?", "好瓜\\ (100%)", "two", "lines (100%)", r"a, b, \N &amp;", r"nul\u{0}"]
+    {
+        assert!(texts.iter().any(|text| text == expected), "{texts:?} lacks {expected}");
+    }
+}
+
+#[test]
+fn graphviz_takes_long_names_and_long_lists() {
+    let mut plan = Blueprint::new(vec![column(&"名".repeat(20_000), &["p"])], &[]);
+    plan.split(0, 0, Ask::Subsets((0..5000).collect(), vec![5000], 0), 0);
+    let texts = rendered_texts(&plan.filled(|leaf| vec![leaf as f64]).model()).concat();
+    assert_eq!(texts.matches('名').count(), 20_000);
+    assert!(texts.contains("and 4992 more"));
+}
+
+#[test]
+fn a_node_drawing_is_what_dot_shows() {
+    let model = every_test(true).model();
+    let drawing = |node| model.node_drawing(node, &ExportOptions::default()).unwrap();
+    assert_eq!(drawing(0).label, "outlook?\notherwise yes (50%)\n12 rows");
+    assert_eq!(drawing(1).branches, ["<= 77.5", "> 77.5\nor missing"]);
+    assert_eq!(drawing(2).branches, ["Mon, Wed\nor missing", "Tue, Thu\nor other"]);
+    assert_eq!((drawing(4).label.as_str(), drawing(4).branches.len()), ("yes (75%)\n4 rows", 0));
+    let (texts, dot) = (rendered_texts(&model), model.export(ExportFormat::Dot).unwrap());
+    for drawing in (0..model.tree().node_count()).map(drawing) {
+        let mut lines = drawing.branches.iter().chain([&drawing.label]).flat_map(|text| text.lines());
+        assert!(lines.all(|line| texts.iter().any(|text| text == line)));
+        assert!(dot.contains(&drawing.fill.map(|channel| format!("{channel:02x}")).concat()));
+    }
+}
+
+#[test]
+fn each_class_has_its_own_colour() {
+    let labels: Vec<i32> = (0..26).collect();
+    let mut plan = Blueprint::new(vec![column("", &["p"])], &labels);
+    plan.split(0, 0, Ask::Categories(labels), 0);
+    let model = plan.filled(|leaf| vec![leaf as f64 - 1.0]).model();
+    let fill = |node| model.node_drawing(node, &ExportOptions::default()).unwrap().fill;
+    assert_eq!(fill(0), [255; 3], "no class leads at the root");
+    assert_eq!((0..27).map(fill).collect::<std::collections::BTreeSet<_>>().len(), 27);
+}
