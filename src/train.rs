@@ -83,7 +83,15 @@ impl<'a, 'v> Trainer<'a, 'v> {
     }
 
     /// The rising cuts that ID3 makes in each column with these settings. A categorical column has none.
-    pub fn cuts(self, _data: &Dataset) -> Result<Vec<Vec<f64>>> {
-        unimplemented!()
+    pub fn cuts(self, data: &Dataset) -> Result<Vec<Vec<f64>>> {
+        let params = Params { algorithm: crate::Algorithm::Id3, criterion: None, ..self.params.clone() };
+        let sample = Sample::training(data, &params.class_weight)?;
+        params.check_for(sample.is_classification())?;
+        let schema = self.schema.unwrap_or(&Schema::default()).fitted_to(data.x.columns())?;
+        let work = data.x.rows().saturating_mul(data.x.columns()).saturating_mul(WORK_PER_CELL);
+        Workers::run(self.threads, self.level, work, self.progress, |workers| {
+            workers.plan(sample.rows.len());
+            Table::encode(&sample, &schema, &params, workers)?.cuts()
+        })
     }
 }

@@ -1,16 +1,16 @@
 //! Rows with their answers, as the caller holds them.
 
-use ndarray::ArrayView1;
+use ndarray::{ArrayView1, Ix1};
 
-use super::Matrix;
+use super::matrix::{Matrix, View};
 
 /// What is to be predicted, one value for each row.
 #[derive(Clone, Copy, Debug)]
 pub enum Target<'a> {
     /// Class labels: any `i32`.
-    Labels(ArrayView1<'a, i32>),
+    Labels(View<'a, i32, Ix1>),
     /// Finite numbers, for regression.
-    Values(ArrayView1<'a, f64>),
+    Values(View<'a, f64, Ix1>),
 }
 
 /// Borrowed rows to train or validate on.
@@ -21,7 +21,7 @@ pub struct Dataset<'a> {
     /// The target.
     pub y: Target<'a>,
     /// Finite and not negative. A row of weight 0 is absent.
-    pub weights: Option<ArrayView1<'a, f64>>,
+    pub weights: Option<View<'a, f64, Ix1>>,
 }
 
 impl<'a> Dataset<'a> {

@@ -1,8 +1,11 @@
 //! Views of feature values.
 
-use ndarray::{Array2, ArrayView2};
+use ndarray::{Array2, ArrayBase, ArrayView2, Ix2, ViewRepr};
 
 use crate::Error;
+
+/// `ndarray::ArrayView`, spelt so that a struct that holds one can shorten its lifetime.
+pub type View<'a, T, D> = ArrayBase<ViewRepr<&'a T>, D, T>;
 
 /// A cell type: `f32` or `f64`.
 pub trait Value: sealed::Sealed + bytemuck::Pod + Default + PartialOrd + Into<f64> + Send + Sync {
@@ -10,6 +13,8 @@ pub trait Value: sealed::Sealed + bytemuck::Pod + Default + PartialOrd + Into<f6
     fn narrow(self) -> f32;
     /// Whether this is positive or negative infinity.
     fn is_infinite(self) -> bool;
+    /// Whether this is neither infinite nor NaN.
+    fn is_finite(self) -> bool;
 }
 
 mod sealed {
@@ -20,9 +25,9 @@ mod sealed {
 #[derive(Clone, Copy, Debug)]
 pub enum Matrix<'a> {
     /// Single precision.
-    F32(ArrayView2<'a, f32>),
+    F32(View<'a, f32, Ix2>),
     /// Double precision.
-    F64(ArrayView2<'a, f64>),
+    F64(View<'a, f64, Ix2>),
 }
 
 macro_rules! cell_type {
@@ -38,6 +43,11 @@ macro_rules! cell_type {
             #[inline(always)]
             fn is_infinite(self) -> bool {
                 self.abs() == Self::INFINITY
+            }
+
+            #[inline(always)]
+            fn is_finite(self) -> bool {
+                self.abs() < Self::INFINITY
             }
         }
 
@@ -86,11 +96,6 @@ impl Matrix<'_> {
             Self::F32(view) => view[[row, column]].into(),
             Self::F64(view) => view[[row, column]],
         }
-    }
-
-    /// The same view for a shorter time; ndarray's views do not shorten by themselves.
-    pub(crate) fn reborrow(&self) -> Matrix<'_> {
-        with_view!(self, view => view.view().into())
     }
 
     /// The error for the first infinite cell, if there is one.

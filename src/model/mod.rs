@@ -3,11 +3,13 @@
 mod estimates;
 mod file;
 mod predict;
+mod router;
 mod split;
 mod tree;
 
 use estimates::Estimates;
 pub use predict::Predictor;
+use router::Router;
 pub use split::{Split, Test};
 pub(crate) use tree::heaviest;
 pub use tree::{ClassTotal, Summary, Tree};
@@ -32,6 +34,7 @@ pub struct Model {
     params: Params,
     tuning: Option<Tuning>,
     estimates: Estimates,
+    router: Router,
 }
 
 impl Model {
@@ -44,7 +47,8 @@ impl Model {
         tuning: Option<Tuning>,
     ) -> Result<Self> {
         let estimates = Estimates::new(&tree, classes.len(), params.shrinkage)?;
-        Ok(Self { tree, schema, classes, params, tuning, estimates })
+        let router = Router::new(&tree, schema.columns.len())?;
+        Ok(Self { tree, schema, classes, params, tuning, estimates, router })
     }
 
     /// The nodes.

@@ -1,8 +1,17 @@
 //! Predictions for one row or many.
 
+use fearless_simd::Level;
+use ndarray::{ArrayView2, Axis};
+
 use super::Model;
+use super::router::BLOCK;
+use crate::data::with_view;
 use crate::error::ensure;
+use crate::workers::Workers;
 use crate::{Error, Matrix, Result, Value, memory};
+
+/// The cells of the rows that are walked together should fit the first-level cache.
+const BLOCK_BYTES: usize = 24 << 10;
 
 /// Predicts batches into the caller's buffers, on a chosen number of threads.
 #[derive(Clone, Copy, Debug)]
@@ -50,18 +59,36 @@ impl Predictor<'_> {
             Shape,
             "the output has {places} places for {rows} rows of {width}"
         );
-        if let Some(error) = x.infinite_cell() {
-            return Err(error);
-        }
-        let _ = self.threads;
-        for (row, out) in out.chunks_exact_mut(width).enumerate() {
-            let mut node = 0;
-            while let Some(child) = self.model.tree.step(node, |column| x.get(row, column)) {
-                node = child;
-            }
-            write(node, out);
-        }
-        Ok(())
+        let row_work = 2 + self.model.router.mean_depth * 2 / 3 + (x.columns() + width) / 16;
+        Workers::run(self.threads, Level::new(), rows.saturating_mul(row_work), None, |workers| {
+            let share = rows.div_ceil(if workers.threads() > 1 { 8 * workers.threads() } else { 1 });
+            let routed = workers.map(out.chunks_mut(share * width).enumerate(), |(index, out)| {
+                let rows = index * share..index * share + out.len() / width;
+                Ok(with_view!(&x, view => self.route(workers.level(), view.slice_axis(Axis(0), rows.into()), out, width, &write)))
+            })?;
+            routed.contains(&false).then(|| x.infinite_cell()).flatten().map_or(Ok(()), Err)
+        })
+    }
+
+    /// Returns false at the first block with an infinite cell.
+    fn route<V: Value, T>(
+        &self,
+        level: Level,
+        x: ArrayView2<V>,
+        out: &mut [T],
+        width: usize,
+        write: impl Fn(usize, &mut [T]),
+    ) -> bool {
+        let Model { tree, router, .. } = self.model;
+        let is_by_rows = x.strides()[1].abs() <= x.strides()[0].abs();
+        let block =
+            if is_by_rows { (BLOCK_BYTES / (x.ncols() * size_of::<V>())).clamp(32, BLOCK) } else { BLOCK };
+        let mut ends = [0; BLOCK];
+        x.axis_chunks_iter(Axis(0), block).zip(out.chunks_mut(block * width)).all(|(x, out)| {
+            let is_finite = router.route_block(level, tree, &x, &mut ends[..x.nrows()]);
+            out.chunks_exact_mut(width).zip(&ends).for_each(|(out, &node)| write(node as usize, out));
+            is_finite
+        })
     }
 }
 
@@ -95,7 +122,8 @@ impl Model {
     /// [`node_probabilities`](Self::node_probabilities). It allocates nothing.
     #[inline]
     pub fn apply_row<T: Value>(&self, row: &[T]) -> Result<usize> {
-        Ok(self.decision_path(row)?.last().unwrap_or(0))
+        self.check_row(row)?;
+        Ok(self.router.route_row(&self.tree, row))
     }
 
     /// The nodes that one row visits, from the root on.

@@ -1,0 +1,61 @@
+//! Sums that do not depend on the order of their terms.
+//!
+//! Terms are rounded to a grid coarse enough that every partial sum fits an `f64` exactly. Two columns that part
+//! the rows alike then score exactly alike, and neither threads nor vector width can change a bit.
+
+/// The greatest power of two that is at most `size`, kept inside the normal range.
+#[inline]
+pub(crate) fn power_of_two(size: f64) -> f64 {
+    f64::from_bits(size.to_bits() & f64::INFINITY.to_bits()).max(f64::MIN_POSITIVE)
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct Grid {
+    /// Adding and then taking away this number rounds to the grid.
+    offset: f64,
+}
+
+impl Grid {
+    /// A grid for terms whose sizes add up to at most `bound`.
+    #[inline]
+    pub fn new(bound: f64) -> Self {
+        Self { offset: 6.0 * power_of_two(bound) }
+    }
+
+    #[inline(always)]
+    pub fn round(self, term: f64) -> f64 {
+        (term + self.offset) - self.offset
+    }
+
+    #[inline]
+    pub fn step(self) -> f64 {
+        power_of_two(self.offset) * f64::EPSILON
+    }
+}
+
+/// Keeps what rounding takes from each term in a second sum, so the total is also accurate.
+#[derive(Clone, Copy)]
+pub(crate) struct Sum {
+    grids: [Grid; 2],
+    parts: [f64; 2],
+}
+
+impl Sum {
+    #[inline]
+    pub fn new(bound: f64, terms: usize) -> Self {
+        let coarse = Grid::new(bound);
+        Self { grids: [coarse, Grid::new(coarse.step() * terms as f64)], parts: [0.0; 2] }
+    }
+
+    #[inline(always)]
+    pub fn add(&mut self, term: f64) {
+        let coarse = self.grids[0].round(term);
+        self.parts[0] += coarse;
+        self.parts[1] += self.grids[1].round(term - coarse);
+    }
+
+    #[inline]
+    pub fn total(self) -> f64 {
+        self.parts[0] + self.parts[1]
+    }
+}

@@ -1,0 +1,178 @@
+//! Turns a choice into a branch for each of the node's rows, and into the test that the tree keeps.
+
+use super::encode::{Coded, MAX_BINS, Role, Store};
+use super::entry::{self, Entry};
+use super::search::{Choice, Cut, List};
+use super::{Builder, Node, threshold};
+use crate::memory::TryVec;
+use crate::{Algorithm, Matrix, Result, Split, Test};
+
+#[derive(Default)]
+pub(super) struct Route {
+    /// By row of the node.
+    pub branches: Vec<u32>,
+    /// The rows of each branch.
+    pub sizes: Vec<usize>,
+    /// Where the missing rows went, if there are any.
+    missing: Option<usize>,
+    threshold: f64,
+    /// For [`Cut::Groups`], each category or interval number that the node has, and its branch.
+    groups: Vec<(f64, u32)>,
+    operands: Vec<f64>,
+}
+
+impl Builder<'_> {
+    pub(super) fn route(&self, node: &Node, choice: &Choice, route: &mut Route) -> Result<()> {
+        let rows = node.census.rows;
+        route.branches.scratch(rows)?;
+        route.groups.clear();
+        let neighbours = match &self.features.columns[choice.column].store {
+            Store::Codes(codes) => route.by_codes(codes, node.rows.live, choice)?,
+            _ => {
+                let value = |entry| self.features.value(node.rows.live[entry::row(entry)], choice.column);
+                let role = &self.features.columns[choice.column].role;
+                route.by_list(&self.list(node, choice.column), role, value, choice)?
+            }
+        };
+        if let Some((lower, upper)) = neighbours {
+            route.threshold =
+                threshold::between(lower, upper, matches!(self.features.sample.x, Matrix::F32(_)));
+        }
+        let branches = &route.branches[..rows];
+        route.sizes.clear();
+        match choice.branches.iter().max() {
+            Some(&last) if last > 1 => {
+                route.sizes.try_resize(last as usize + 1, 0)?;
+                branches.iter().for_each(|&branch| route.sizes[branch as usize] += 1);
+                Ok(())
+            }
+            _ => {
+                let right = branches.iter().sum::<u32>() as usize;
+                route.sizes.try_extend([rows - right, right])
+            }
+        }
+    }
+
+    /// The split that `route` stands for. What training never saw takes the `heaviest` branch.
+    pub(super) fn split<'r>(
+        &self,
+        choice: &Choice,
+        route: &'r mut Route,
+        heaviest: usize,
+    ) -> Result<Split<'r>> {
+        let Route { groups, operands, .. } = route;
+        operands.clear();
+        let is_multiway = matches!(self.params.algorithm, Algorithm::Id3 | Algorithm::C45);
+        let test = match (choice.cut, &self.features.columns[choice.column].role) {
+            (Cut::Before { .. }, _) => Test::Threshold(route.threshold),
+            (Cut::Present, _) => Test::Present,
+            (Cut::Groups, Role::Intervals(cuts)) => {
+                for interval in groups.iter().map(|group| group.0 as usize) {
+                    let lower = interval.checked_sub(1).map_or(f64::NEG_INFINITY, |below| cuts[below]);
+                    operands.try_extend([lower, cuts.get(interval).map_or(f64::INFINITY, |&upper| upper)])?;
+                }
+                Test::Intervals(operands.as_chunks().0)
+            }
+            (Cut::Groups, _) if is_multiway => {
+                operands.try_extend(groups.iter().map(|group| group.0))?;
+                Test::Categories(operands)
+            }
+            (Cut::Groups, _) => {
+                let side = |branch| groups.iter().filter(move |group| group.1 == branch).map(|group| group.0);
+                operands.try_extend(side(0).chain(side(1)))?;
+                let (left, right) = operands.split_at(side(0).count());
+                Test::Subsets { left, right, unseen: heaviest }
+            }
+        };
+        Ok(Split { column: choice.column, test, missing: route.missing.unwrap_or(heaviest) })
+    }
+}
+
+/// The branch of the missing rows.
+fn missing_branch(choice: &Choice) -> u32 {
+    match choice.cut {
+        Cut::Before { missing_left, .. } => u32::from(!missing_left),
+        Cut::Groups => choice.branches[0],
+        Cut::Present => 1,
+    }
+}
+
+impl Route {
+    /// Returns the values on either side of a threshold.
+    fn by_codes(&mut self, column: &Coded, rows: &[u32], choice: &Choice) -> Result<Option<(f64, f64)>> {
+        let mut seen_codes = 0u64;
+        for (slot, &row) in self.branches.iter_mut().zip(rows) {
+            *slot = column.codes[row as usize].into();
+            seen_codes |= 1 << *slot;
+        }
+        let seen = super::criterion::set_bits(seen_codes)
+            .fold(0u64, |bins, code| bins | 1 << column.bin_of_code[code]);
+        let mut branch_of_bin = [0; MAX_BINS];
+        let mut neighbours = None;
+        match choice.cut {
+            Cut::Before { place, .. } => {
+                branch_of_bin[place as usize..].fill(1);
+                let lower = (seen & ((1 << place) - 1)).ilog2();
+                neighbours = Some((column.values[lower as usize - 1], column.values[place as usize - 1]));
+            }
+            Cut::Groups => {
+                for (bin, &branch) in
+                    super::criterion::set_bits(seen).zip(&choice.branches).filter(|(bin, _)| *bin > 0)
+                {
+                    branch_of_bin[bin] = branch;
+                    self.groups.try_push((column.values[bin - 1], branch))?;
+                }
+            }
+            Cut::Present => {}
+        }
+        branch_of_bin[0] = missing_branch(choice);
+        self.missing = (seen & 1 == 1).then_some(branch_of_bin[0] as usize);
+        let mut branch_of_code = [0; 64];
+        super::criterion::set_bits(seen_codes)
+            .for_each(|code| branch_of_code[code] = branch_of_bin[usize::from(column.bin_of_code[code])]);
+        self.branches[..rows.len()].iter_mut().for_each(|slot| *slot = branch_of_code[*slot as usize % 64]);
+        Ok(neighbours)
+    }
+
+    fn by_list(
+        &mut self,
+        list: &List,
+        role: &Role,
+        value: impl Fn(Entry) -> f64,
+        choice: &Choice,
+    ) -> Result<Option<(f64, f64)>> {
+        let branches = &mut self.branches[..list.entries.len()];
+        let (missing, present) = list.entries.split_at(list.missing);
+        let send = |branches: &mut [u32], entries: &[Entry], branch| {
+            entries.iter().for_each(|&entry| branches[entry::row(entry)] = branch)
+        };
+        let mut neighbours = None;
+        match choice.cut {
+            Cut::Before { place, .. } => {
+                let (left, right) = present.split_at(place as usize - missing.len());
+                neighbours = Some((value(left[left.len() - 1]), value(right[0])));
+                let (fewer, branch) = if left.len() < right.len() { (left, 0) } else { (right, 1) };
+                branches.fill(1 - branch);
+                send(branches, fewer, branch);
+            }
+            Cut::Groups => {
+                for (run, &branch) in
+                    entry::runs(present).zip(&choice.branches[usize::from(!missing.is_empty())..])
+                {
+                    send(branches, run, branch);
+                    let value = value(run[0]) + 0.0;
+                    let group = if let Role::Intervals(cuts) = role {
+                        cuts.partition_point(|&cut| cut < value) as f64
+                    } else {
+                        value
+                    };
+                    self.groups.try_push((group, branch))?;
+                }
+            }
+            Cut::Present => branches.fill(0),
+        }
+        send(branches, missing, missing_branch(choice));
+        self.missing = (!missing.is_empty()).then_some(missing_branch(choice) as usize);
+        Ok(neighbours)
+    }
+}

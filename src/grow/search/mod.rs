@@ -1,0 +1,369 @@
+//! Finds a node's best split.
+
+mod contest;
+mod gain_ratio;
+mod groups;
+mod histogram;
+mod lists;
+mod targets;
+
+use fearless_simd::dispatch;
+
+pub(crate) use contest::{Contest, Cut, Offer};
+pub(super) use gain_ratio::MIN_BRANCH_WEIGHT;
+use groups::{Grouping, Groups};
+use histogram::BinSearch;
+pub(crate) use histogram::{Counted, Histogram};
+pub(crate) use lists::{List, ListSearch};
+pub(crate) use targets::Targets;
+
+use super::census::{Census, ClassRun};
+use super::criterion::{self, Scorer, TIE};
+use super::encode::{Role, Store};
+use super::entry::{self, Entry};
+use super::{Builder, Node, mix};
+use crate::memory::{self, TryVec};
+use crate::{Algorithm, Criterion, Result};
+
+/// A sum of weights that is short of a limit by no more than rounding meets it.
+const WEIGHT_SLACK: f64 = 1.0 - 1e-10;
+
+/// The split that a node will make.
+pub(super) struct Choice {
+    pub column: usize,
+    pub cut: Cut,
+    /// The fall in impurity.
+    pub gain: f64,
+    /// For [`Cut::Groups`], the branch of each of the node's values, missing first.
+    pub branches: Vec<u32>,
+}
+
+/// What [`Targets`] borrows.
+#[derive(Default)]
+pub(crate) struct TargetTables {
+    totals: Vec<f64>,
+    class_starts: Vec<Entry>,
+    classes: Vec<u16>,
+}
+
+impl TargetTables {
+    /// The targets of a node, with no limits on its sides.
+    #[inline]
+    pub fn targets<'a>(
+        &'a mut self,
+        criterion: Criterion,
+        census: &Census,
+        runs: &[ClassRun],
+        weights: &'a [f64],
+        moments: &'a [f64],
+    ) -> Result<Targets<'a>> {
+        let totals = self.totals.scratch(if runs.is_empty() { 2 } else { runs.len() })?;
+        let class_starts = self.class_starts.scratch(runs.len())?;
+        let mut impurity = census.search_impurity;
+        if runs.is_empty() {
+            totals.copy_from_slice(&[census.search_weight, census.search_moment]);
+        }
+        let (mut start, mut rest) = (0, census.search_weight);
+        for (run, (total, class_start)) in runs.iter().zip(totals.iter_mut().zip(class_starts.iter_mut())) {
+            (*total, *class_start) = (rest, entry::new(start, false));
+            (start, rest) = (run.end, rest - run.weight);
+        }
+        if !runs.is_empty() && !weights.is_empty() {
+            impurity =
+                criterion::impurity(criterion, runs.iter().map(|run| run.weight), census.search_weight);
+        }
+        self.classes.clear();
+        if targets::needs_classes(runs.len(), !weights.is_empty()) {
+            for (class, run) in runs.iter().enumerate() {
+                self.classes.try_resize(run.end as usize, class as u16)?;
+            }
+        }
+        let scorer = Scorer::new(criterion, totals, impurity, 0.0);
+        Ok(Targets { scorer, class_starts, classes: &self.classes, weights, moments, min_rows: 1 })
+    }
+}
+
+/// What one thread needs to search lists.
+#[derive(Default)]
+pub(super) struct ListScratch {
+    contest: Contest,
+    thresholds: ListSearch,
+    groups: Groups,
+}
+
+/// What one thread needs to search a node.
+#[derive(Default)]
+pub(super) struct Search {
+    tables: TargetTables,
+    lists: Vec<List<'static>>,
+    own: ListScratch,
+    bins: BinSearch,
+    /// The counts of the node that was last searched.
+    pub histogram: Histogram,
+    /// The columns, of which those drawn so far come first.
+    deck: Vec<u32>,
+    /// By column; empty when all are searched.
+    drawn: Vec<bool>,
+    charges: Vec<f64>,
+}
+
+/// An empty vector of another lifetime, in the same allocation.
+fn recycle<'b>(mut lists: Vec<List>) -> Vec<List<'b>> {
+    lists.clear();
+    lists.into_iter().map(|list| List { entries: &[], ..list }).collect()
+}
+
+impl Builder<'_> {
+    /// The node's best split, if it has one that is good enough.
+    pub(super) fn choose(&self, node: &mut Node, search: &mut Search) -> Result<Option<Choice>> {
+        self.workers.check()?;
+        let Search { tables, lists: spare_lists, own, bins, histogram, deck, drawn, charges } = search;
+        let (features, census, level) = (self.features, node.census, self.workers.level());
+        let is_counted = !node.histogram.is_empty();
+        if is_counted {
+            *histogram = std::mem::take(&mut node.histogram);
+        }
+        let node = &*node;
+        let mut targets =
+            tables.targets(self.criterion, &census, &node.runs, node.terms.weights, node.terms.moments)?;
+        targets.min_rows = self.params.min_samples_leaf;
+        targets.scorer.min_weight =
+            targets.scorer.min_weight.max(self.in_search_units(self.min_leaf_weight, node));
+        if !is_counted && !features.slots.banks.is_empty() {
+            histogram.count(&features.slots, &self.counted(node), self.workers, self.is_shared(node))?;
+        }
+        let by_ratio = self.params.algorithm == Algorithm::C45;
+        let mut ordered = targets;
+        if by_ratio {
+            let least = gain_ratio::min_side_weight(census.weight, self.classes);
+            ordered.scorer.min_weight = ordered.scorer.min_weight.max(self.in_search_units(least, node));
+        }
+        let (columns, tolerance) = (features.columns.len(), targets.scorer.impurity * TIE);
+        let mut lists = recycle(std::mem::take(spare_lists));
+        let mut winner = None;
+        // Each round draws `max_features` more columns, until one of them can split.
+        for dealt in (0..columns).step_by(self.draw) {
+            self.draw_columns(node.seed, dealt, deck, drawn)?;
+            let is_drawn = |column: usize| drawn.get(column).is_none_or(|&drawn| drawn);
+            own.contest.open(if by_ratio { columns } else { 1 }, tolerance)?;
+            lists.clear();
+            lists.try_extend(
+                self.ordered_lists
+                    .iter()
+                    .filter(|&&column| is_drawn(column))
+                    .map(|&column| self.list(node, column)),
+            )?;
+            let thresholded = lists.len();
+            lists.try_extend(
+                self.unordered_lists
+                    .iter()
+                    .filter(|&&column| is_drawn(column))
+                    .map(|&column| self.list(node, column)),
+            )?;
+            if by_ratio {
+                self.charge_columns(&ordered, node, &lists[..thresholded], histogram, own, charges)?;
+            }
+            if !features.slots.banks.is_empty() {
+                bins.run(level, &features.slots, histogram, &ordered, census.rows, drawn, &mut own.contest)?;
+            }
+            for bank in features.slots.banks.iter().filter(|bank| !bank.is_ordered) {
+                for &column in bank.columns.iter().filter(|&&column| is_drawn(column)) {
+                    self.read_groups(&targets, node, column, histogram, &mut own.groups)?;
+                    self.offer_groups(&targets, node, column, own)?;
+                }
+            }
+            self.search_lists(node, [&ordered, &targets], lists.split_at(thresholded).into(), own)?;
+            winner = match by_ratio {
+                true => {
+                    gain_ratio::choose(own.contest.column_winners(), charges, census.search_weight, tolerance)
+                }
+                false => own.contest.winner(),
+            };
+            if winner.is_some() {
+                break;
+            }
+        }
+        *spare_lists = recycle(lists);
+        let Some(Offer { gain, column, cut, .. }) = winner else { return Ok(None) };
+        let decrease = (gain + tolerance) * census.impurity_unit * (census.weight / self.total_weight);
+        let is_useless = self.criterion == Criterion::SquaredError && gain <= tolerance;
+        if is_useless || decrease < self.params.min_impurity_decrease {
+            return Ok(None);
+        }
+        let mut branches = Vec::new();
+        if cut == Cut::Groups {
+            self.read_groups(&targets, node, column, histogram, &mut own.groups)?;
+            self.best_grouping(&targets, node, &mut own.groups)?;
+            branches = memory::copied(&own.groups.branches)?;
+        }
+        Ok(Some(Choice { column, cut, gain: gain * census.impurity_unit, branches }))
+    }
+
+    #[inline]
+    fn in_search_units(&self, weight: f64, node: &Node) -> f64 {
+        weight * WEIGHT_SLACK / node.census.weight_unit
+    }
+
+    pub(super) fn counted<'n>(&self, node: &'n Node) -> Counted<'n> {
+        let (weights, moments) = (&*node.terms.weights, &*node.terms.moments);
+        let needs_rows = !weights.is_empty() && self.params.min_samples_leaf > 1;
+        Counted { census: &node.census, rows: node.rows.live, runs: &node.runs, weights, moments, needs_rows }
+    }
+
+    /// The list of a column that has one.
+    #[inline]
+    pub(super) fn list<'n>(&self, node: &'n Node, column: usize) -> List<'n> {
+        let Store::List { place, has_missing } = self.features.columns[column].store else {
+            return List { column, entries: &[], missing: 0 };
+        };
+        let entries = &node.lists.live[place * node.census.rows..][..node.census.rows];
+        let starts_missing =
+            has_missing && self.features.value(node.rows.live[entry::row(entries[0])], column).is_nan();
+        List { column, entries, missing: if starts_missing { entry::first_run(entries) } else { 0 } }
+    }
+
+    /// Marks the next columns of a shuffle that depends only on the node's seed.
+    #[inline]
+    fn draw_columns(
+        &self,
+        seed: u64,
+        dealt: usize,
+        deck: &mut Vec<u32>,
+        drawn: &mut Vec<bool>,
+    ) -> Result<()> {
+        let columns = self.features.columns.len();
+        if self.draw == columns {
+            return Ok(());
+        }
+        if dealt == 0 {
+            deck.clear();
+            deck.try_extend(0..columns as u32)?;
+        }
+        drawn.scratch(columns)?.fill(false);
+        for place in dealt..columns.min(dealt + self.draw) {
+            let pick = ((mix(!seed, place as u64) >> 32) * (columns - place) as u64) >> 32;
+            deck.swap(place, place + pick as usize);
+            drawn[deck[place] as usize] = true;
+        }
+        Ok(())
+    }
+
+    /// Works out what each ordered column must gain to pay for its threshold.
+    fn charge_columns(
+        &self,
+        targets: &Targets,
+        node: &Node,
+        lists: &[List],
+        histogram: &Histogram,
+        own: &mut ListScratch,
+        charges: &mut Vec<f64>,
+    ) -> Result<()> {
+        let charges = charges.scratch(self.features.columns.len())?;
+        charges.fill(-1.0);
+        let mut charge = |column: usize, thresholds| {
+            charges[column] = gain_ratio::threshold_charge(thresholds, node.census.weight);
+            own.contest.raise(column, charges[column]);
+        };
+        dispatch!(self.workers.level(), _ => for list in lists {
+            charge(list.column, gain_ratio::list_thresholds(targets, list));
+        });
+        for &column in
+            self.features.slots.banks.iter().filter(|bank| bank.is_ordered).flat_map(|bank| &bank.columns)
+        {
+            self.read_groups(targets, node, column, histogram, &mut own.groups)?;
+            charge(
+                column,
+                gain_ratio::open_places(own.groups.present_weights(), targets.scorer.min_weight).len(),
+            );
+        }
+        Ok(())
+    }
+
+    /// Searches the ordered and the unordered lists, each with its own targets, sharing a large node among threads.
+    #[inline]
+    fn search_lists(
+        &self,
+        node: &Node,
+        targets: [&Targets; 2],
+        lists: [&[List]; 2],
+        own: &mut ListScratch,
+    ) -> Result<()> {
+        let search = |[ordered, unordered]: [&[List]; 2], scratch: &mut ListScratch| {
+            scratch.thresholds.run(self.workers.level(), targets[0], ordered, &mut scratch.contest)?;
+            for list in unordered {
+                scratch.groups.read_list(self.workers.level(), targets[1], list)?;
+                self.offer_groups(targets[1], node, list.column, scratch)?;
+            }
+            Ok(())
+        };
+        if !self.is_shared(node)
+            || node.census.rows <= lists::SHORT_LIST
+            || lists[0].len() + lists[1].len() < 2
+        {
+            return search(lists, own);
+        }
+        let hands = self.workers.threads();
+        let share =
+            |hand| lists.map(|lists| &lists[lists.len() * hand / hands..lists.len() * (hand + 1) / hands]);
+        let helpers = self.workers.map(0..hands, |hand| {
+            let mut scratch = self.list_scratch.take();
+            scratch.contest.open_like(&own.contest)?;
+            search(share(hand), &mut scratch).map(|()| scratch)
+        })?;
+        for scratch in helpers {
+            own.contest.absorb(&scratch.contest)?;
+            self.list_scratch.give(scratch);
+        }
+        Ok(())
+    }
+
+    fn read_groups(
+        &self,
+        targets: &Targets,
+        node: &Node,
+        column: usize,
+        histogram: &Histogram,
+        groups: &mut Groups,
+    ) -> Result<()> {
+        match &self.features.columns[column].store {
+            Store::Codes(codes) => groups.read_bins(targets, histogram, codes),
+            _ => groups.read_list(self.workers.level(), targets, &self.list(node, column)),
+        }
+    }
+
+    fn best_grouping(&self, targets: &Targets, node: &Node, groups: &mut Groups) -> Result<Option<Grouping>> {
+        match self.params.algorithm {
+            Algorithm::Id3 => groups.multiway(targets, 0.0),
+            Algorithm::C45 => {
+                groups.multiway(targets, self.in_search_units(gain_ratio::MIN_BRANCH_WEIGHT, node))
+            }
+            Algorithm::Cart | Algorithm::Auto => groups.subsets(self.workers.level(), targets),
+        }
+    }
+
+    fn offer_groups(
+        &self,
+        targets: &Targets,
+        node: &Node,
+        column: usize,
+        scratch: &mut ListScratch,
+    ) -> Result<()> {
+        match self.best_grouping(targets, node, &mut scratch.groups)? {
+            Some(Grouping { gain, cut, balance }) => {
+                scratch.contest.offer(Offer { gain, column, cut, balance })
+            }
+            None => Ok(()),
+        }
+    }
+
+    /// The listed columns that are split by thresholds, or those that are not.
+    pub(super) fn listed(features: &super::encode::Features, ordered: bool) -> Result<Vec<usize>> {
+        memory::collect(
+            features
+                .listed
+                .iter()
+                .copied()
+                .filter(|&column| matches!(features.columns[column].role, Role::Ordered) == ordered),
+        )
+    }
+}

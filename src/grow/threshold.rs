@@ -1,0 +1,68 @@
+//! The threshold between two neighbouring values.
+
+/// The midpoint, with `lower <= t < upper`.
+///
+/// Between two floats it is a double with a long decimal form, such as 2.449999988079071. With `is_single`, a short
+/// decimal stands in for it, such as 2.45: one that has the same floats on each side.
+pub(crate) fn between(lower: f64, upper: f64, is_single: bool) -> f64 {
+    let middle = lower.midpoint(upper) + 0.0;
+    if is_single {
+        shortened(middle)
+    } else if middle < upper {
+        middle
+    } else {
+        lower
+    }
+}
+
+fn shortened(middle: f64) -> f64 {
+    const POWERS_OF_TEN: [f64; 23] = [
+        1e0, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15, 1e16, 1e17,
+        1e18, 1e19, 1e20, 1e21, 1e22,
+    ];
+    let nearest = middle as f32;
+    let below = if f64::from(nearest) > middle { nearest.next_down() } else { nearest };
+    let gap = f64::from(below)..f64::from(below.next_up());
+    // 77/256 is about log10(2), so this starts from five or six significant digits.
+    let exponent = (middle.abs().to_bits() >> 52) as i32 - 1023;
+    let scales =
+        usize::try_from(4 - ((exponent * 77) >> 8)).ok().and_then(|first| POWERS_OF_TEN.get(first..));
+    let rounded_up = |scale: &f64| {
+        let whole = (gap.start * scale) as i64;
+        (whole + i64::from((whole as f64) < gap.start * scale)) as f64 / scale
+    };
+    scales
+        .unwrap_or_default()
+        .iter()
+        .take(5)
+        .map(rounded_up)
+        .find(|short| gap.contains(short))
+        .unwrap_or(middle)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::between;
+
+    #[test]
+    fn a_short_threshold_parts_floats_as_the_midpoint_does() {
+        assert_eq!(between(1.9f32.into(), 3.0, true), 2.45);
+        assert_eq!(between(-1.0, 1.0, true), 0.0);
+        assert_eq!(between(2.0, 10.0, true), 6.0);
+        for bits in (0..u32::MAX).step_by(65_521) {
+            let lower = f32::from_bits(bits);
+            for upper in [lower.next_up(), lower.abs() * 1.7 + 1e-30]
+                .into_iter()
+                .filter(|upper| upper.is_finite() && lower.is_finite())
+            {
+                let (middle, short) =
+                    (f64::from(lower).midpoint(upper.into()), between(lower.into(), upper.into(), true));
+                for near in
+                    [lower, upper, (middle as f32).next_down(), middle as f32, (middle as f32).next_up()]
+                {
+                    assert_eq!(f64::from(near) <= short, f64::from(near) <= middle, "{lower} {upper}");
+                }
+            }
+        }
+    }
+}
