@@ -1,1 +1,21 @@
-fn main() {}
+//! Generates the C header into `OUT_DIR`, and gives the shared library its versioned name.
+
+use std::env;
+use std::error::Error;
+use std::fs;
+use std::path::Path;
+
+fn main() -> Result<(), Box<dyn Error>> {
+    println!("cargo::rerun-if-changed=cbindgen.toml");
+    println!("cargo::rerun-if-changed=src/ffi");
+
+    let mut config = cbindgen::Config::from_file("cbindgen.toml")?;
+    config.header = Some(fs::read_to_string("src/ffi/preamble.h")?);
+    config.include_guard = Some("CDTREE_H".into());
+    config.sys_includes = vec!["stddef.h".into(), "stdint.h".into()];
+    config.after_includes = Some(format!("\n#define CDTREE_VERSION \"{}\"", env!("CARGO_PKG_VERSION")));
+    config.cpp_compat = true;
+    let header = cbindgen::Builder::new().with_config(config).with_src("src/ffi/mod.rs").generate()?;
+    header.write_to_file(Path::new(&env::var("OUT_DIR")?).join("cdtree.h"));
+    Ok(())
+}

@@ -14,6 +14,8 @@ mod data;
 mod discretise;
 mod error;
 mod export;
+#[doc(hidden)]
+pub mod ffi;
 mod grow;
 pub mod limits;
 mod memory;

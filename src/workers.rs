@@ -20,6 +20,7 @@ const WORK_PER_THREAD: usize = 250_000;
 const WATCHED_WORK: usize = 5_000_000;
 const REPORT_INTERVAL: Duration = Duration::from_millis(50);
 const MAX_THREADS: usize = 1024;
+pub(crate) const THREAD_NAME: &str = "cdtree";
 
 /// What a job may use: threads, vector instructions, and a line to the caller.
 pub(crate) struct Workers {
@@ -163,7 +164,7 @@ impl Pool {
             let built = ThreadPoolBuilder::new()
                 .num_threads(wanted)
                 .spawn_handler(|worker| {
-                    threads.0.push(thread::Builder::new().spawn(|| worker.run())?);
+                    threads.0.push(thread::Builder::new().name(THREAD_NAME.into()).spawn(|| worker.run())?);
                     Ok(())
                 })
                 .build();

@@ -1,0 +1,1046 @@
+/* cdtree: decision trees for C. Generated from src/ffi by `make header`; do not edit.
+ * SPDX-License-Identifier: MIT OR Apache-2.0
+ *
+ * These rules hold for every call:
+ *
+ * - Errors. A call that can fail returns a cdtree_status, and cdtree_last_error() then names the cause. A failed
+ *   call leaves its handle as it was, and its outputs unspecified. Nothing prints, exits or unwinds.
+ * - Pointers. NULL is an error, unless the call says otherwise or the array's length is 0. Any other pointer
+ *   must be valid for the stated length. Inputs are never written to, nor kept after the call. An output must
+ *   not overlap an input.
+ * - Ownership. What a call returns through `T **` is yours, to free with the call that it names; after a failure
+ *   it is NULL. A pointer to const in a result is borrowed from the handle, until that is changed or freed.
+ * - Threads. Any number of threads may use a handle at once through `const` pointers. A call that takes it
+ *   without `const` needs it alone. Worker threads end before the call that started them returns.
+ * - Text is UTF-8, and ends in NUL unless it is a cdtree_text. Paths are whatever the system takes.
+ * - Cells. NaN is a missing value, and an infinity is an error. A category is a whole number, its code.
+ */
+
+
+#ifndef CDTREE_H
+#define CDTREE_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+#define CDTREE_VERSION "0.1.0"
+
+/**
+ * The outcome of a call. The numbers never change.
+ */
+typedef enum cdtree_status {
+  /**
+   * Success.
+   */
+  CDTREE_OK = 0,
+  /**
+   * A pointer is NULL, or is not aligned for its type.
+   */
+  CDTREE_ERROR_POINTER = 1,
+  /**
+   * A setting or an argument is unknown, out of range, or does not apply to the job.
+   */
+  CDTREE_ERROR_PARAMETER = 2,
+  /**
+   * An input is empty, or its size does not match another's.
+   */
+  CDTREE_ERROR_SHAPE = 3,
+  /**
+   * A cell, a target or a weight has a value that cannot be used.
+   */
+  CDTREE_ERROR_DATA = 4,
+  /**
+   * An input is past one of the library's limits.
+   */
+  CDTREE_ERROR_LIMIT = 5,
+  /**
+   * The handle holds no tree yet.
+   */
+  CDTREE_ERROR_NOT_BUILT = 6,
+  /**
+   * A file could not be read or written.
+   */
+  CDTREE_ERROR_IO = 7,
+  /**
+   * A CSV file is malformed or ambiguous.
+   */
+  CDTREE_ERROR_CSV = 8,
+  /**
+   * A saved model is damaged, or comes from a newer release.
+   */
+  CDTREE_ERROR_MODEL = 9,
+  /**
+   * An allocation failed.
+   */
+  CDTREE_ERROR_OUT_OF_MEMORY = 10,
+  /**
+   * The progress callback asked to stop.
+   */
+  CDTREE_ERROR_CANCELLED = 11,
+  /**
+   * A bug in cdtree. Please report it, with the message.
+   */
+  CDTREE_ERROR_INTERNAL = 12,
+} cdtree_status;
+
+/**
+ * How a node picks a branch for the value x, when x is not missing.
+ */
+typedef enum cdtree_test {
+  /**
+   * It has no branches.
+   */
+  CDTREE_LEAF = 0,
+  /**
+   * Branch 0 if `x <= threshold`, else branch 1.
+   */
+  CDTREE_THRESHOLD = 1,
+  /**
+   * Branch 0; only missing values take branch 1.
+   */
+  CDTREE_PRESENT = 2,
+  /**
+   * Branch i if `operands[2 * i] < x <= operands[2 * i + 1]`. Any other value ends at this node.
+   */
+  CDTREE_INTERVALS = 3,
+  /**
+   * Branch i if `x == operands[i]`. Any other value ends at this node.
+   */
+  CDTREE_CATEGORIES = 4,
+  /**
+   * Branch 0 if x is among `operands`, branch 1 if among `right_operands`, else `unseen_branch`.
+   */
+  CDTREE_SUBSETS = 5,
+} cdtree_test;
+
+/**
+ * The orders of a dense array.
+ */
+typedef enum cdtree_layouts {
+  /**
+   * Row after row, as in a C array.
+   */
+  CDTREE_ROW_MAJOR = 0,
+  /**
+   * Column after column, as in Eigen and Fortran.
+   */
+  CDTREE_COL_MAJOR = 1,
+} cdtree_layouts;
+
+/**
+ * The types of a matrix's cells.
+ */
+typedef enum cdtree_cell_types {
+  /**
+   * `float`
+   */
+  CDTREE_FLOAT = 0,
+  /**
+   * `double`
+   */
+  CDTREE_DOUBLE = 1,
+} cdtree_cell_types;
+
+/**
+ * Whether the first row names the columns.
+ */
+typedef enum cdtree_csv_headers {
+  /**
+   * Decided by comparing it with the rows under it.
+   */
+  CDTREE_HEADER_AUTO = 0,
+  /**
+   * It holds names.
+   */
+  CDTREE_HEADER_PRESENT = 1,
+  /**
+   * It holds data.
+   */
+  CDTREE_HEADER_ABSENT = 2,
+} cdtree_csv_headers;
+
+/**
+ * How the target column is read.
+ */
+typedef enum cdtree_csv_targets {
+  /**
+   * As labels if it holds text or whole numbers, else as values.
+   */
+  CDTREE_TARGET_AUTO = 0,
+  /**
+   * As class labels. Whole numbers keep their values, and text is coded 0, 1, 2 and so on.
+   */
+  CDTREE_TARGET_LABELS = 1,
+  /**
+   * As numbers, for regression.
+   */
+  CDTREE_TARGET_VALUES = 2,
+  /**
+   * The file holds features only.
+   */
+  CDTREE_TARGET_NONE = 3,
+} cdtree_csv_targets;
+
+/**
+ * Reads CSV files that share their columns. The first file sets each column's kind, and later files get the
+ * same codes for the same text.
+ */
+typedef struct cdtree_csv_reader cdtree_csv_reader;
+
+/**
+ * Says which columns are categorical, and names the columns, their categories, the target and its classes.
+ * A tree keeps the schema that it was built with, and uses the names in exports and to code CSV files.
+ */
+typedef struct cdtree_schema cdtree_schema;
+
+/**
+ * The contents of a CSV file.
+ */
+typedef struct cdtree_table cdtree_table;
+
+/**
+ * The settings for the next build, and the tree of the last one that succeeded.
+ */
+typedef struct cdtree_tree cdtree_tree;
+
+/**
+ * One of `cdtree_layouts`.
+ */
+typedef int32_t cdtree_layout;
+
+/**
+ * Borrowed UTF-8 that does not end in NUL. Print it with `printf("%.*s", (int)text.size, text.data)`.
+ */
+typedef struct cdtree_text {
+  /**
+   * Never NULL.
+   */
+  const char *data;
+  /**
+   * In bytes.
+   */
+  size_t size;
+} cdtree_text;
+
+/**
+ * The whole of a schema.
+ */
+typedef struct cdtree_schema_info {
+  /**
+   * The number of feature columns.
+   */
+  size_t cols;
+  /**
+   * The target's name; empty if it has none.
+   */
+  struct cdtree_text target;
+  /**
+   * How many of the labels 0, 1, 2 and so on have names.
+   */
+  size_t class_names;
+} cdtree_schema_info;
+
+/**
+ * One column of a schema.
+ */
+typedef struct cdtree_column {
+  /**
+   * Empty if it has none.
+   */
+  struct cdtree_text name;
+  /**
+   * 1 if it holds category codes, 0 if numbers.
+   */
+  int32_t categorical;
+  /**
+   * How many of the codes 0, 1, 2 and so on have names.
+   */
+  size_t categories;
+} cdtree_column;
+
+/**
+ * Told the share of a build that is done, from 0 to 1. Returns 0 to go on; anything else ends the build with
+ * CDTREE_ERROR_CANCELLED. It must not use the handle that is being built, throw, or `longjmp`.
+ */
+typedef int32_t (*cdtree_progress)(double share, void *user_data);
+
+/**
+ * One of `cdtree_cell_types`.
+ */
+typedef int32_t cdtree_cell_type;
+
+/**
+ * A view of rows by columns, read in place. Cell (r, c) is `data[r * row_stride + c * col_stride]`.
+ */
+typedef struct cdtree_matrix {
+  /**
+   * Cell (0, 0).
+   */
+  const void *data;
+  /**
+   * CDTREE_FLOAT or CDTREE_DOUBLE.
+   */
+  cdtree_cell_type cell_type;
+  /**
+   * The number of rows.
+   */
+  size_t rows;
+  /**
+   * The number of columns.
+   */
+  size_t cols;
+  /**
+   * The step to the next row, in cells, not bytes. It may be negative or 0.
+   */
+  ptrdiff_t row_stride;
+  /**
+   * The step to the next column, likewise.
+   */
+  ptrdiff_t col_stride;
+} cdtree_matrix;
+
+/**
+ * Rows with their answers. Set one of `labels` and `values`, and leave the other NULL.
+ */
+typedef struct cdtree_dataset {
+  /**
+   * The features.
+   */
+  struct cdtree_matrix x;
+  /**
+   * Class labels, for classification. Any numbers will do.
+   */
+  const int32_t *labels;
+  /**
+   * Finite targets, for regression.
+   */
+  const double *values;
+  /**
+   * The length of `labels` or `values`, which must equal `x.rows`.
+   */
+  size_t y_count;
+  /**
+   * Finite and not negative; a row of weight 0 is absent. NULL gives every row weight 1.
+   */
+  const double *weights;
+  /**
+   * The length of `weights`: `x.rows`, or 0 with NULL.
+   */
+  size_t weight_count;
+} cdtree_dataset;
+
+/**
+ * The answer for one row.
+ */
+typedef struct cdtree_prediction {
+  /**
+   * A regressor's number, or a classifier's label.
+   */
+  double value;
+  /**
+   * A classifier's label; 0 from a regressor.
+   */
+  int32_t label;
+  /**
+   * The node where the row ends, for `cdtree_get_node_probabilities` and `cdtree_get_nodes`.
+   */
+  uint32_t node;
+} cdtree_prediction;
+
+/**
+ * The sizes that a built tree's arrays have.
+ */
+typedef struct cdtree_shape {
+  /**
+   * The number of feature columns.
+   */
+  size_t cols;
+  /**
+   * The number of classes; 0 in a regressor.
+   */
+  size_t classes;
+  /**
+   * The number of nodes. The root is node 0, siblings are adjacent, and a child comes after its parent.
+   */
+  size_t nodes;
+} cdtree_shape;
+
+/**
+ * One node. Fields that its test does not use are 0 or NULL.
+ */
+typedef struct cdtree_node {
+  /**
+   * The kind of split.
+   */
+  enum cdtree_test test;
+  /**
+   * The column that it reads.
+   */
+  uint32_t column;
+  /**
+   * Branch i leads to node `first_child + i`.
+   */
+  uint32_t first_child;
+  /**
+   * The number of branches.
+   */
+  uint32_t children;
+  /**
+   * The branch for a missing value.
+   */
+  uint32_t missing_branch;
+  /**
+   * The branch for a category in neither subset.
+   */
+  uint32_t unseen_branch;
+  /**
+   * See CDTREE_THRESHOLD.
+   */
+  double threshold;
+  /**
+   * Rising bounds or codes, borrowed from the tree.
+   */
+  const double *operands;
+  /**
+   * Their number.
+   */
+  size_t operand_count;
+  /**
+   * See CDTREE_SUBSETS.
+   */
+  const double *right_operands;
+  /**
+   * Their number.
+   */
+  size_t right_operand_count;
+  /**
+   * The number of training rows that reached the node.
+   */
+  size_t rows;
+  /**
+   * Their total weight.
+   */
+  double weight;
+  /**
+   * Their Gini impurity, entropy in bits, or variance.
+   */
+  double impurity;
+  /**
+   * Their mean target, before any shrinkage; 0 in a classifier.
+   */
+  double mean;
+  /**
+   * The label or the number for a row that ends here.
+   */
+  double prediction;
+} cdtree_node;
+
+/**
+ * How "auto" scored the settings that it chose, which `cdtree_fitted_settings` gives.
+ */
+typedef struct cdtree_tuning {
+  /**
+   * 1 if "auto" built the tree. Otherwise every field is 0.
+   */
+  int32_t tuned;
+  /**
+   * Held-out accuracy, or R squared for regression.
+   */
+  double score;
+  /**
+   * The number of folds, or 0 if a validation set gave the score.
+   */
+  size_t folds;
+} cdtree_tuning;
+
+/**
+ * Changes to what an export shows. All zero is the whole tree, with its own names.
+ */
+typedef struct cdtree_export_options {
+  /**
+   * Text, rules and DOT: unless NULL, nodes at this depth stand in for their subtrees.
+   */
+  const size_t *max_depth;
+  /**
+   * Text, rules and DOT: unless NULL, numbers are rounded to this many decimal places.
+   */
+  const size_t *decimals;
+  /**
+   * Unless NULL, a name for each column.
+   */
+  const char *const *feature_names;
+  /**
+   * Their number.
+   */
+  size_t feature_name_count;
+  /**
+   * Unless NULL, a name for each class, in the order of `cdtree_get_classes`.
+   */
+  const char *const *class_names;
+  /**
+   * Their number.
+   */
+  size_t class_name_count;
+  /**
+   * Unless NULL, the name of the C function, in place of `predict`.
+   */
+  const char *function_name;
+} cdtree_export_options;
+
+/**
+ * A column of a CSV file.
+ */
+typedef struct cdtree_csv_column {
+  /**
+   * Its name in the header, or NULL to go by `index`.
+   */
+  const char *name;
+  /**
+   * Its position from 0, counting the target too.
+   */
+  size_t index;
+} cdtree_csv_column;
+
+/**
+ * What a caller may say about a file. Whatever is left 0 or NULL is worked out from the file.
+ */
+typedef struct cdtree_csv_options {
+  /**
+   * One of `cdtree_csv_headers`.
+   */
+  int32_t header;
+  /**
+   * One of `cdtree_csv_targets`.
+   */
+  int32_t target_kind;
+  /**
+   * The column to predict; NULL for the last.
+   */
+  const struct cdtree_csv_column *target;
+  /**
+   * Columns to read as categories even if they hold numbers.
+   */
+  const struct cdtree_csv_column *categorical;
+  /**
+   * Their number.
+   */
+  size_t categorical_count;
+  /**
+   * Columns in which a word is an error.
+   */
+  const struct cdtree_csv_column *numeric;
+  /**
+   * Their number.
+   */
+  size_t numeric_count;
+  /**
+   * The ASCII character between cells.
+   */
+  uint8_t delimiter;
+  /**
+   * '.' or ','.
+   */
+  uint8_t decimal_mark;
+  /**
+   * A label of the WHATWG Encoding Standard, such as "gbk" or "windows-1252".
+   */
+  const char *encoding;
+  /**
+   * The most threads to use.
+   */
+  size_t threads;
+} cdtree_csv_options;
+
+#ifdef __cplusplus
+extern "C" {
+#endif // __cplusplus
+
+/**
+ * The message of this thread's last failed call, or "" if none has failed. Never NULL. The next failure on
+ * this thread overwrites it.
+ */
+const char *cdtree_last_error(void);
+
+/**
+ * The system's error number (`errno`) behind this thread's last CDTREE_ERROR_IO, or 0 if there was none.
+ */
+int cdtree_last_errno(void);
+
+/**
+ * The version of the library that is running, such as "0.1.0". CDTREE_VERSION is that of the header.
+ */
+const char *cdtree_version(void);
+
+/**
+ * Makes a handle with no tree yet, for `cdtree_free`. On failure `*out` is NULL.
+ *
+ * The arguments are the settings "max_depth" (negative for no limit), "max_bin" and "min_info_gain"; see
+ * `cdtree_set_int`. `cdtree_new(-1, 0, 0, &tree)` has every default, and suits regression too.
+ */
+enum cdtree_status cdtree_new(int32_t deepest_tree,
+                              int32_t max_bin,
+                              float threshold_info_gain,
+                              struct cdtree_tree **out);
+
+/**
+ * Makes an independent handle with the same settings and tree, for `cdtree_free`. The cost does not depend on
+ * the tree's size.
+ */
+enum cdtree_status cdtree_clone(const struct cdtree_tree *tree, struct cdtree_tree **out);
+
+/**
+ * Frees a handle. NULL is allowed.
+ */
+void cdtree_free(struct cdtree_tree *tree);
+
+/**
+ * Frees an array or a string that a call allocated. NULL is allowed.
+ */
+void cdtree_free_buffer(void *buffer);
+
+/**
+ * Builds a classifier from `rows` by `cols` cells and `rows` labels, in place of any earlier tree.
+ *
+ * `algorithm` is "ID3", "C4.5", "CART" or "auto", in any letter case, and becomes the "algorithm" setting.
+ * `cdtree_fit` takes doubles, strides, weights and regression targets too.
+ */
+enum cdtree_status cdtree_build_tree(struct cdtree_tree *tree,
+                                     const float *x,
+                                     const int32_t *y,
+                                     size_t rows,
+                                     size_t cols,
+                                     cdtree_layout layout,
+                                     const char *algorithm);
+
+/**
+ * Like `cdtree_build_tree`, and then prunes whatever does not lower the error on the validation rows.
+ */
+enum cdtree_status cdtree_build_tree_with_validation(struct cdtree_tree *tree,
+                                                     const float *x,
+                                                     const int32_t *y,
+                                                     size_t rows,
+                                                     const float *validate_x,
+                                                     const int32_t *validate_y,
+                                                     size_t validate_rows,
+                                                     size_t cols,
+                                                     cdtree_layout layout,
+                                                     const char *algorithm);
+
+/**
+ * Writes a classifier's label for each of `rows` rows into `labels`.
+ */
+enum cdtree_status cdtree_predict(const struct cdtree_tree *tree,
+                                  const float *x,
+                                  size_t rows,
+                                  size_t cols,
+                                  cdtree_layout layout,
+                                  int32_t *labels);
+
+/**
+ * Changes an integer setting. Settings apply to the next build; "threads" also to batch prediction.
+ *
+ *     name               default  meaning
+ *     max_depth          -1       the greatest depth of a leaf (the root's is 0); negative for no limit
+ *     max_leaf_nodes     -1       the most leaves, best split first; negative for no limit
+ *     min_samples_split  2        the fewest rows that a node needs to be split
+ *     min_samples_leaf   1        the fewest rows in a leaf
+ *     max_features       "all"    the number of columns that each node draws
+ *     seed               0        seeds those draws
+ *     max_bin            0        ID3: the most intervals of a numeric column; 0 stops by the MDL rule
+ *     subtree_raising    1        C4.5: whether pruning may replace a node by its largest branch
+ *     fold_leaves        0        whether sibling leaves of one class are folded into their parent
+ *     threads            0        the most threads; 0 is OMP_NUM_THREADS, or else the usable cores
+ */
+enum cdtree_status cdtree_set_int(struct cdtree_tree *tree, const char *name, int64_t value);
+
+/**
+ * Changes a real-valued setting.
+ *
+ *     name                      default  meaning
+ *     min_weight_fraction_leaf  0        the least share of the total weight in a leaf, up to 0.5
+ *     min_impurity_decrease     0        the least fall in impurity, times the node's share of the weight
+ *     min_info_gain             0        the least gain in bits, for a classifier's split or a bisection
+ *     max_features              "all"    the share of the columns that each node draws, in (0, 1]
+ *     ccp_alpha                 0        the cost of a leaf in cost-complexity pruning; 0 is off
+ *     confidence                0.25     C4.5: pessimistic pruning, up to 0.5; lower prunes more, 0 is off
+ *     shrinkage                 0        pulls each node's prediction towards its parent's
+ */
+enum cdtree_status cdtree_set_double(struct cdtree_tree *tree, const char *name, double value);
+
+/**
+ * Changes a setting that takes a word, in any letter case. The first word of each is its default.
+ *
+ *     algorithm     CART, ID3, C4.5, auto
+ *     criterion     default (the algorithm's own), gini, entropy, squared_error
+ *     max_features  all, sqrt, log2
+ *     discretiser   bisection, optimal, kmeans
+ *     class_weight  uniform, balanced
+ */
+enum cdtree_status cdtree_set_string(struct cdtree_tree *tree, const char *name, const char *value);
+
+/**
+ * Multiplies the weight of each row of `labels[i]` by `factors[i]`. "class_weight" then reads "by_label".
+ */
+enum cdtree_status cdtree_set_class_weights(struct cdtree_tree *tree,
+                                            const int32_t *labels,
+                                            const double *factors,
+                                            size_t count);
+
+/**
+ * Reads an integer setting. Like the next two calls, it fails if the setting holds another type; only
+ * "max_features" has more than one.
+ */
+enum cdtree_status cdtree_get_int(const struct cdtree_tree *tree, const char *name, int64_t *value);
+
+/**
+ * Reads a real-valued setting.
+ */
+enum cdtree_status cdtree_get_double(const struct cdtree_tree *tree, const char *name, double *value);
+
+/**
+ * Reads a setting that holds a word.
+ */
+enum cdtree_status cdtree_get_string(const struct cdtree_tree *tree,
+                                     const char *name,
+                                     struct cdtree_text *value);
+
+/**
+ * Reads what `cdtree_set_class_weights` set. It writes the number of pairs to `count`, and the pairs unless
+ * `places` is 0. So call it once with 0, and again with `places` equal to `count`.
+ */
+enum cdtree_status cdtree_get_class_weights(const struct cdtree_tree *tree,
+                                            int32_t *labels,
+                                            double *factors,
+                                            size_t places,
+                                            size_t *count);
+
+/**
+ * Makes a handle, for `cdtree_free`, with no tree and with the settings that `tree` was grown with. After
+ * "auto" they are the ones that it chose.
+ */
+enum cdtree_status cdtree_fitted_settings(const struct cdtree_tree *tree, struct cdtree_tree **out);
+
+/**
+ * Makes a schema of `cols` unnamed numeric columns, for `cdtree_schema_free`.
+ */
+enum cdtree_status cdtree_schema_new(size_t cols, struct cdtree_schema **out);
+
+/**
+ * Frees a schema. NULL is allowed.
+ */
+void cdtree_schema_free(struct cdtree_schema *schema);
+
+/**
+ * Describes column `col`, counted from 0. `name` may be NULL. If `categorical` is not 0 the column holds
+ * codes, and `categories` may name the first `count` of them, from code 0 on.
+ */
+enum cdtree_status cdtree_schema_set_column(struct cdtree_schema *schema,
+                                            size_t col,
+                                            const char *name,
+                                            int32_t categorical,
+                                            const char *const *categories,
+                                            size_t count);
+
+/**
+ * Names the target (`name` may be NULL) and the first `count` labels, from label 0 on.
+ */
+enum cdtree_status cdtree_schema_set_target(struct cdtree_schema *schema,
+                                            const char *name,
+                                            const char *const *class_names,
+                                            size_t count);
+
+/**
+ * Reads a schema's size and its target.
+ */
+enum cdtree_status cdtree_schema_get_info(const struct cdtree_schema *schema,
+                                          struct cdtree_schema_info *info);
+
+/**
+ * Reads column `col`.
+ */
+enum cdtree_status cdtree_schema_get_column(const struct cdtree_schema *schema,
+                                            size_t col,
+                                            struct cdtree_column *column);
+
+/**
+ * Reads the names of column `col`'s categories. `places` is its `cdtree_column.categories`.
+ */
+enum cdtree_status cdtree_schema_get_categories(const struct cdtree_schema *schema,
+                                                size_t col,
+                                                struct cdtree_text *names,
+                                                size_t places);
+
+/**
+ * Reads the names of the labels. `places` is `cdtree_schema_info.class_names`.
+ */
+enum cdtree_status cdtree_schema_get_class_names(const struct cdtree_schema *schema,
+                                                 struct cdtree_text *names,
+                                                 size_t places);
+
+/**
+ * Gives later builds a copy of `schema`. NULL goes back to unnamed numeric columns.
+ */
+enum cdtree_status cdtree_set_schema(struct cdtree_tree *tree, const struct cdtree_schema *schema);
+
+/**
+ * Copies the schema of the built tree, for `cdtree_schema_free`.
+ */
+enum cdtree_status cdtree_get_schema(const struct cdtree_tree *tree, struct cdtree_schema **out);
+
+/**
+ * Has later builds call `callback(share, user_data)`: at the start, at the end, and about 20 times a second
+ * between, always on the thread that called the build. NULL removes it.
+ */
+enum cdtree_status cdtree_set_progress(struct cdtree_tree *tree, cdtree_progress callback, void *user_data);
+
+/**
+ * Builds a classifier from labels, or a regressor from values, in place of any earlier tree.
+ *
+ * `validation` may be NULL. Otherwise its rows prune the tree by reduced error, or guide "auto".
+ */
+enum cdtree_status cdtree_fit(struct cdtree_tree *tree,
+                              const struct cdtree_dataset *training,
+                              const struct cdtree_dataset *validation);
+
+/**
+ * Finds the rising cuts that ID3 makes in each column with the handle's settings; it builds no tree.
+ *
+ * Column c's cuts are `(*cuts)[offsets[c]]` up to, but not including, `(*cuts)[offsets[c + 1]]`. `offsets` has
+ * `places` places, one more than there are columns. `*cuts` is for `cdtree_free_buffer`.
+ */
+enum cdtree_status cdtree_find_cuts(const struct cdtree_tree *tree,
+                                    const struct cdtree_dataset *training,
+                                    size_t *offsets,
+                                    size_t places,
+                                    double **cuts);
+
+/**
+ * Lists every step of cost-complexity pruning, from the tree that the handle's settings grow down to its root.
+ * It leaves the handle's tree alone.
+ *
+ * `(*alphas)[i]` is the least "ccp_alpha" that takes step i, and `(*impurities)[i]` is the weighted impurity of
+ * the leaves after it. Both have `*steps` entries, and are for `cdtree_free_buffer`.
+ */
+enum cdtree_status cdtree_cost_complexity_path(const struct cdtree_tree *tree,
+                                               const struct cdtree_dataset *training,
+                                               double **alphas,
+                                               double **impurities,
+                                               size_t *steps);
+
+/**
+ * Writes a classifier's label for each row. `places` is `x->rows`.
+ */
+enum cdtree_status cdtree_predict_labels(const struct cdtree_tree *tree,
+                                         const struct cdtree_matrix *x,
+                                         int32_t *labels,
+                                         size_t places);
+
+/**
+ * Writes a regressor's number for each row. `places` is `x->rows`.
+ */
+enum cdtree_status cdtree_predict_values(const struct cdtree_tree *tree,
+                                         const struct cdtree_matrix *x,
+                                         double *values,
+                                         size_t places);
+
+/**
+ * Writes class probabilities, row after row, in the order of `cdtree_get_classes`. `places` is rows times
+ * classes.
+ */
+enum cdtree_status cdtree_predict_probabilities(const struct cdtree_tree *tree,
+                                                const struct cdtree_matrix *x,
+                                                double *probabilities,
+                                                size_t places);
+
+/**
+ * Writes the node where each row ends: a leaf, or a multiway split that never saw the row's value. `places` is
+ * `x->rows`.
+ */
+enum cdtree_status cdtree_apply(const struct cdtree_tree *tree,
+                                const struct cdtree_matrix *x,
+                                uint32_t *nodes,
+                                size_t places);
+
+/**
+ * Lists the nodes that each row visits, from the root on.
+ *
+ * Row r's are `(*nodes)[offsets[r]]` up to, but not including, `(*nodes)[offsets[r + 1]]`. `offsets` has
+ * `places` places, one more than there are rows. `*nodes` is for `cdtree_free_buffer`.
+ */
+enum cdtree_status cdtree_decision_paths(const struct cdtree_tree *tree,
+                                         const struct cdtree_matrix *x,
+                                         size_t *offsets,
+                                         size_t places,
+                                         uint32_t **nodes);
+
+/**
+ * Predicts one row of `cols` floats, for either kind of tree. It takes no lock and allocates nothing.
+ */
+enum cdtree_status cdtree_predict_row_float(const struct cdtree_tree *tree,
+                                            const float *row,
+                                            size_t cols,
+                                            struct cdtree_prediction *prediction);
+
+/**
+ * The same for one row of doubles.
+ */
+enum cdtree_status cdtree_predict_row_double(const struct cdtree_tree *tree,
+                                             const double *row,
+                                             size_t cols,
+                                             struct cdtree_prediction *prediction);
+
+/**
+ * Reads the tree's shape, in constant time.
+ */
+enum cdtree_status cdtree_get_shape(const struct cdtree_tree *tree, struct cdtree_shape *shape);
+
+/**
+ * Finds the depth of the deepest leaf. The root's is 0.
+ */
+enum cdtree_status cdtree_get_depth(const struct cdtree_tree *tree, size_t *depth);
+
+/**
+ * Counts the leaves.
+ */
+enum cdtree_status cdtree_get_leaf_count(const struct cdtree_tree *tree, size_t *leaves);
+
+/**
+ * Writes the training labels in rising order. `places` is `cdtree_shape.classes`.
+ */
+enum cdtree_status cdtree_get_classes(const struct cdtree_tree *tree, int32_t *labels, size_t places);
+
+/**
+ * Writes each column's share of the total fall in impurity. `places` is `cdtree_shape.cols`.
+ */
+enum cdtree_status cdtree_get_importances(const struct cdtree_tree *tree, double *importances, size_t places);
+
+/**
+ * Writes `count` nodes, from node `first` on.
+ */
+enum cdtree_status cdtree_get_nodes(const struct cdtree_tree *tree,
+                                    size_t first,
+                                    size_t count,
+                                    struct cdtree_node *nodes);
+
+/**
+ * Writes the class probabilities of `count` nodes, from node `first` on. `places` is `count` times classes.
+ * It allocates nothing.
+ */
+enum cdtree_status cdtree_get_node_probabilities(const struct cdtree_tree *tree,
+                                                 size_t first,
+                                                 size_t count,
+                                                 double *probabilities,
+                                                 size_t places);
+
+/**
+ * Writes the training weight of each class in `count` nodes, from node `first` on. `places` is `count` times
+ * classes.
+ */
+enum cdtree_status cdtree_get_node_class_weights(const struct cdtree_tree *tree,
+                                                 size_t first,
+                                                 size_t count,
+                                                 double *weights,
+                                                 size_t places);
+
+/**
+ * Reads the report of "auto".
+ */
+enum cdtree_status cdtree_get_tuning(const struct cdtree_tree *tree, struct cdtree_tuning *tuning);
+
+/**
+ * Writes the tree, its schema and its settings to a file. An old file is replaced at once or not at all.
+ */
+enum cdtree_status cdtree_save(const struct cdtree_tree *tree, const char *path);
+
+/**
+ * Reads a saved tree into a new handle, for `cdtree_free`, which takes on its settings and its schema. The whole
+ * file is checked, so a damaged one is refused.
+ */
+enum cdtree_status cdtree_load(const char *path,
+                               struct cdtree_tree **out);
+
+/**
+ * Gives the `*size` bytes that `cdtree_save` would write. `*bytes` is for `cdtree_free_buffer`.
+ */
+enum cdtree_status cdtree_to_bytes(const struct cdtree_tree *tree, uint8_t **bytes, size_t *size);
+
+/**
+ * Like `cdtree_load`, from memory.
+ */
+enum cdtree_status cdtree_from_bytes(const uint8_t *bytes, size_t size, struct cdtree_tree **out);
+
+/**
+ * Writes the tree as "text" (indented), "rules", "dot" (Graphviz), "json" or "c" (a stand-alone C99 function).
+ *
+ * `options` may be NULL. `*out` is a string, for `cdtree_free_buffer`. `size`, unless NULL, gets its length.
+ */
+enum cdtree_status cdtree_export(const struct cdtree_tree *tree,
+                                 const char *format,
+                                 const struct cdtree_export_options *options,
+                                 char **out,
+                                 size_t *size);
+
+/**
+ * Gives what the DOT export shows of one node, for drawing the tree some other way.
+ *
+ * `*out` holds strings end to end, each with its NUL, `*size` bytes in all: the node's label, and then the text
+ * on the branch to each child. It is for `cdtree_free_buffer`. `fill` gets 3 bytes: red, green and blue.
+ * `options` may be NULL; its depth limit is left to the caller.
+ */
+enum cdtree_status cdtree_draw_node(const struct cdtree_tree *tree,
+                                    size_t node,
+                                    const struct cdtree_export_options *options,
+                                    char **out,
+                                    size_t *size,
+                                    uint8_t *fill);
+
+/**
+ * Makes a reader, for `cdtree_csv_reader_free`. `schema` may be NULL. Pass a tree's (`cdtree_get_schema`) to
+ * read files for that tree: columns and categories are then matched to it by name.
+ */
+enum cdtree_status cdtree_csv_reader_new(const struct cdtree_schema *schema, struct cdtree_csv_reader **out);
+
+/**
+ * Frees a reader; its tables live on. NULL is allowed.
+ */
+void cdtree_csv_reader_free(struct cdtree_csv_reader *reader);
+
+/**
+ * Reads a file into a table, for `cdtree_table_free`. `options` may be NULL.
+ */
+enum cdtree_status cdtree_csv_read(struct cdtree_csv_reader *reader,
+                                   const char *path,
+                                   const struct cdtree_csv_options *options,
+                                   struct cdtree_table **out);
+
+/**
+ * Like `cdtree_csv_read`, from a file's contents.
+ */
+enum cdtree_status cdtree_csv_read_bytes(struct cdtree_csv_reader *reader,
+                                         const uint8_t *bytes,
+                                         size_t size,
+                                         const struct cdtree_csv_options *options,
+                                         struct cdtree_table **out);
+
+/**
+ * Frees a table. NULL is allowed.
+ */
+void cdtree_table_free(struct cdtree_table *table);
+
+/**
+ * Lends the table's rows, for `cdtree_fit` or for predicting. `x` is dense, row-major and of doubles. With no
+ * target, `labels` and `values` are both NULL.
+ */
+enum cdtree_status cdtree_table_get_dataset(const struct cdtree_table *table, struct cdtree_dataset *dataset);
+
+/**
+ * Copies the table's schema, for `cdtree_set_schema` and then `cdtree_schema_free`. Without it a tree would
+ * read the table's categories as numbers.
+ */
+enum cdtree_status cdtree_table_get_schema(const struct cdtree_table *table, struct cdtree_schema **out);
+
+#ifdef __cplusplus
+}  // extern "C"
+#endif  // __cplusplus
+
+#endif  /* CDTREE_H */

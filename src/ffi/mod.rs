@@ -1,0 +1,36 @@
+//! The C API. Its comments become `include/cdtree.h`, whose opening rules (`preamble.h`) are the safety
+//! contract of every function here.
+
+#![allow(unsafe_code, non_camel_case_types, clippy::missing_safety_doc)]
+
+// The header lists the calls in this order, which blank lines keep from being sorted.
+mod status;
+
+mod handle;
+
+mod mirror;
+
+mod views;
+
+mod settings;
+
+mod schema;
+
+mod train;
+
+mod predict;
+
+mod inspect;
+
+mod store;
+
+mod export;
+
+mod csv;
+
+mod pointers;
+
+pub use self::{
+    csv::*, export::*, handle::*, inspect::*, mirror::*, predict::*, schema::*, settings::*, status::*,
+    store::*, train::*, views::*,
+};

@@ -1,0 +1,134 @@
+//! Descriptions of callers' arrays.
+
+use std::ffi::c_void;
+
+use ndarray::{ArrayView2, Axis, ShapeBuilder};
+
+use super::pointers::{check_array, input};
+use super::status::{Fault, Outcome};
+use crate::{Dataset, Error, Matrix, Target};
+
+/// One of `cdtree_cell_types`.
+pub type cdtree_cell_type = i32;
+
+/// The types of a matrix's cells.
+#[repr(C)]
+pub enum cdtree_cell_types {
+    /// `float`
+    CDTREE_FLOAT = 0,
+    /// `double`
+    CDTREE_DOUBLE = 1,
+}
+
+/// A view of rows by columns, read in place. Cell (r, c) is `data[r * row_stride + c * col_stride]`.
+#[repr(C)]
+#[derive(Clone, Copy, Debug)]
+pub struct cdtree_matrix {
+    /// Cell (0, 0).
+    pub data: *const c_void,
+    /// CDTREE_FLOAT or CDTREE_DOUBLE.
+    pub cell_type: cdtree_cell_type,
+    /// The number of rows.
+    pub rows: usize,
+    /// The number of columns.
+    pub cols: usize,
+    /// The step to the next row, in cells, not bytes. It may be negative or 0.
+    pub row_stride: isize,
+    /// The step to the next column, likewise.
+    pub col_stride: isize,
+}
+
+/// Rows with their answers. Set one of `labels` and `values`, and leave the other NULL.
+#[repr(C)]
+#[derive(Clone, Copy, Debug)]
+pub struct cdtree_dataset {
+    /// The features.
+    pub x: cdtree_matrix,
+    /// Class labels, for classification. Any numbers will do.
+    pub labels: *const i32,
+    /// Finite targets, for regression.
+    pub values: *const f64,
+    /// The length of `labels` or `values`, which must equal `x.rows`.
+    pub y_count: usize,
+    /// Finite and not negative; a row of weight 0 is absent. NULL gives every row weight 1.
+    pub weights: *const f64,
+    /// The length of `weights`: `x.rows`, or 0 with NULL.
+    pub weight_count: usize,
+}
+
+impl cdtree_matrix {
+    /// Each cell that the view describes must be readable, and stay unchanged, during `'a`.
+    pub(super) unsafe fn view<'a>(&self, name: &'static str) -> Outcome<Matrix<'a>> {
+        const FLOAT: i32 = cdtree_cell_types::CDTREE_FLOAT as i32;
+        const DOUBLE: i32 = cdtree_cell_types::CDTREE_DOUBLE as i32;
+        // SAFETY: the same contract, and the caller states the cells' type.
+        unsafe {
+            match self.cell_type {
+                FLOAT => self.typed_view(name).map(Matrix::F32),
+                DOUBLE => self.typed_view(name).map(Matrix::F64),
+                other => Err(Fault::Core(Error::Parameter(format!(
+                    "{name} has cell_type {other}; expected CDTREE_FLOAT (0) or CDTREE_DOUBLE (1)"
+                )))),
+            }
+        }
+    }
+
+    unsafe fn typed_view<'a, T>(&self, name: &'static str) -> Outcome<ArrayView2<'a, T>> {
+        let Self { rows, cols, row_stride, col_stride, .. } = *self;
+        let too_large = || {
+            Error::Limit(format!(
+                "{name}, of {rows} rows by {cols} columns, is larger than the address space"
+            ))
+        };
+        if rows == 0 || cols == 0 {
+            return Ok(ArrayView2::from_shape((rows, cols), &[]).map_err(|_| too_large())?);
+        }
+        let axes = [(rows, row_stride), (cols, col_stride)];
+        let spans = axes.map(|(len, stride)| (len - 1).saturating_mul(stride.unsigned_abs()));
+        let cells = spans[0].saturating_add(spans[1]).saturating_add(1).max(rows.saturating_mul(cols));
+        if cells > isize::MAX as usize / size_of::<T>() {
+            return Err(too_large().into());
+        }
+        let first = self.data.cast::<T>();
+        check_array(first, cells, name)?;
+
+        // ndarray starts from the lowest address, with no negative stride.
+        let backward = || (0..2).filter(|&axis| axes[axis].1 < 0);
+        let lowest = first.wrapping_sub(backward().map(|axis| spans[axis]).sum());
+        let steps = axes.map(|(len, stride)| if len == 1 { 1 } else { stride.unsigned_abs() });
+        // SAFETY: the sizes fit an `isize`, the pointer is aligned, and the caller vouches for the cells.
+        let mut view = unsafe { ArrayView2::from_shape_ptr([rows, cols].strides(steps), lowest) };
+        backward().for_each(|axis| view.invert_axis(Axis(axis)));
+        Ok(view)
+    }
+}
+
+/// What messages call a dataset's x, y and weights.
+pub(super) type Names = [&'static str; 3];
+pub(super) const TRAINING: Names = ["x", "y", "weights"];
+pub(super) const VALIDATION: Names = ["validation x", "validation y", "validation weights"];
+
+impl cdtree_dataset {
+    /// Each array that the dataset describes must be readable, and stay unchanged, during `'a`.
+    pub(super) unsafe fn view<'a>(&self, [x, y, weights]: Names) -> Outcome<Dataset<'a>> {
+        if !self.labels.is_null() && !self.values.is_null() {
+            return Err(Error::Parameter(format!("{y} has both labels and values; set only one")).into());
+        }
+        let weighted = !self.weights.is_null() || self.weight_count > 0;
+        // SAFETY: the same contract.
+        unsafe {
+            Ok(Dataset {
+                x: self.x.view(x)?,
+                y: if self.values.is_null() {
+                    Target::Labels(input(self.labels, self.y_count, y)?.into())
+                } else {
+                    Target::Values(input(self.values, self.y_count, y)?.into())
+                },
+                weights: weighted
+                    .then(|| input(self.weights, self.weight_count, weights))
+                    .transpose()?
+                    .map(Into::into),
+            })
+        }
+    }
+}
