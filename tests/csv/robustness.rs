@@ -46,6 +46,35 @@ fn a_large_file_gives_what_was_written_on_any_number_of_threads() {
 }
 
 #[test]
+fn numbers_of_every_length_agree_with_the_standard_library() {
+    let mut rng = seeded();
+    let mut cells = Vec::new();
+    for round in 0..20_000 {
+        let mut digits =
+            |len| (0..len).map(|_| char::from(b'0' + below(&mut rng, 10) as u8)).collect::<String>();
+        let (whole, fraction) = (digits(1 + round % 11), digits(round % 13));
+        cells.push(format!(
+            "{}{whole}{}{fraction}",
+            ["", "-"][round % 2],
+            if round % 7 == 0 { "" } else { "." }
+        ));
+    }
+    let expected: Vec<_> = cells.iter().map(|cell| cell.parse::<f64>().unwrap().to_bits()).collect();
+    let text = cells.join(";1\n") + ";1\n";
+    for text in [text.replace('.', ","), text] {
+        assert_eq!(read(text).x.iter().map(|value| value.to_bits()).collect::<Vec<_>>(), expected);
+    }
+}
+
+#[test]
+fn text_may_leave_ascii_late() {
+    let text = format!("town,y\n{}Zürich,1\nKöln,1\n", "Bonn,0\n".repeat(100_000));
+    for bytes in [text.as_bytes(), &encoding_rs::WINDOWS_1252.encode(&text).0] {
+        assert_eq!(read(bytes).schema.columns[0].categories, ["Bonn", "Zürich", "Köln"]);
+    }
+}
+
+#[test]
 fn records_longer_than_a_chunk() {
     let row = format!("{}1\n", "2.5,".repeat(100_000));
     assert_eq!(read(row.repeat(3)).x, ndarray::Array2::from_elem((3, 100_000), 2.5));

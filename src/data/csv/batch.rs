@@ -1,13 +1,14 @@
 //! Turns one chunk of text into values, with no word from the other chunks.
 
 use std::hash::BuildHasher;
+use std::mem;
 use std::ops::Range;
 
 use hashbrown::{DefaultHashBuilder, HashTable};
 
 use super::field::Reading;
 use super::number::{self, MarkVotes, is_missing, is_whole};
-use super::record::{Record, Records, as_text, place};
+use super::record::{Record, Records, Scratch, as_text, place};
 use super::source::Chunk;
 use crate::memory::TryVec;
 use crate::{Error, Result};
@@ -23,6 +24,8 @@ pub(super) struct RowFormat<'a> {
     /// The first line under the titles and the header.
     pub first_line: usize,
     pub width: usize,
+    /// A guess at the bytes that a row takes.
+    pub row_bytes: usize,
     /// The position and reading of each feature, and then of the target if there is one.
     pub fields: Vec<(usize, Reading)>,
     pub has_target: bool,
@@ -38,8 +41,10 @@ pub(super) struct TargetLines {
 /// The rows of one chunk.
 #[derive(Default)]
 pub(super) struct Batch {
-    /// Row by row, one for each field. A text cell holds its index in `texts`.
-    pub values: Vec<f64>,
+    /// The first `len` are in use.
+    values: Vec<f64>,
+    len: usize,
+    scratch: Scratch,
     /// The cells of text fields, and the words in the other fields.
     pub texts: Texts,
     pub votes: MarkVotes,
@@ -47,28 +52,45 @@ pub(super) struct Batch {
 }
 
 impl Batch {
+    /// Row by row, one for each field. A text cell holds its index in `texts`.
+    pub fn values(&self) -> &[f64] {
+        &self.values[..self.len]
+    }
+
     pub fn parse(&mut self, chunk: &Chunk, format: &RowFormat) -> Result<()> {
-        self.values.clear();
+        self.len = 0;
         self.texts.clear();
         self.target_lines = TargetLines::default();
-        let mut records = Records::new(chunk, format.delimiter);
+        let mut scratch = mem::take(&mut self.scratch);
+        let mut records = Records::new(chunk, format.delimiter, &mut scratch)?;
         while let Some(record) = records.read()? {
             if format.is_data(record)? {
                 self.add_row(record, format)?;
             }
         }
+        self.scratch = scratch;
         Ok(())
     }
 
     fn add_row(&mut self, record: &Record, format: &RowFormat) -> Result<()> {
-        self.values.try_reserve(format.fields.len())?;
-        for (field, &(position, reading)) in format.fields.iter().enumerate() {
+        let (start, end) = (self.len, self.len + format.fields.len());
+        self.len = end;
+        let row = &mut self.values.scratch(end)?[start..];
+        let (text, spans) = (&record.text[..], &record.spans[..]);
+        let sure_mark = (!format.mark_guessed).then_some(format.mark);
+        for (field, (&(position, reading), value)) in format.fields.iter().zip(&mut *row).enumerate() {
+            if reading == Reading::Numbers
+                && let Some(number) = number::parse_short(text, spans[position].clone(), sure_mark)
+            {
+                *value = number;
+                continue;
+            }
             let cell = record.cell(position);
-            let value = match reading {
+            *value = match reading {
                 _ if cell.is_empty() => f64::NAN,
                 Reading::Text => self.texts.index(field, cell, record.line)? as f64,
                 Reading::Numbers => {
-                    if format.mark_guessed && cell.len() > 1 {
+                    if format.mark_guessed {
                         self.votes.add(record, position, format.delimiter);
                     }
                     match number::parse(cell, format.mark) {
@@ -78,9 +100,8 @@ impl Batch {
                     }
                 }
             };
-            self.values.push(value);
         }
-        if let Some(&target) = self.values.last().filter(|&&value| format.has_target && !is_whole(value)) {
+        if let Some(&target) = row.last().filter(|&&value| format.has_target && !is_whole(value)) {
             let TargetLines { missing, not_whole } = &mut self.target_lines;
             if target.is_nan() { missing } else { not_whole }.get_or_insert(record.line);
         }

@@ -1,7 +1,7 @@
 //! The first records of a file, and the delimiter that they show.
 
 use super::number::is_number;
-use super::record::{Record, Records};
+use super::record::{Record, Records, Scratch};
 use super::source::{BLOCK, Chunk, Source};
 use crate::memory::TryVec;
 use crate::{Error, Result};
@@ -50,6 +50,7 @@ impl Head {
     fn split_at(source: &mut Source, delimiter: u8) -> Result<Self> {
         let mut head = Self { delimiter, records: Vec::new(), fault: None };
         let (mut chunks, mut chunk, mut bytes) = (source.chunks(delimiter)?, Chunk::default(), 0);
+        let mut scratch = Scratch::default();
         while head.records.len() < if bytes < 2 * BLOCK { MOST_RECORDS } else { FEWEST_RECORDS } {
             match chunks.fill(&mut chunk) {
                 Err(fault @ Error::Csv(_)) => head.fault = Some(fault),
@@ -59,7 +60,7 @@ impl Head {
                 break;
             }
             bytes += chunk.text.len();
-            let mut records = Records::new(&chunk, delimiter);
+            let mut records = Records::new(&chunk, delimiter, &mut scratch)?;
             while let Some(record) = records.read()?.filter(|_| head.records.len() < MOST_RECORDS) {
                 head.records.try_push(record.try_clone()?)?;
             }

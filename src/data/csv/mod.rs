@@ -19,6 +19,7 @@ mod columns;
 mod field;
 mod head;
 mod header;
+mod marks;
 mod number;
 mod options;
 mod pass;

@@ -15,9 +15,8 @@ use crate::limits::MAX_ROWS;
 use crate::memory::{self, TryVec};
 use crate::workers::Workers;
 
-const CHUNKS_PER_THREAD: usize = 6;
-/// Bounds the scratch memory; reading and joining are serial, so more would not be faster.
-const MOST_CHUNKS: usize = 32;
+/// Reading and joining are serial, so more would not keep more threads busy.
+const ROUND: usize = 24;
 
 /// What a pass found.
 pub(super) struct Body {
@@ -44,19 +43,21 @@ impl Body {
         fields: &mut [Field],
         workers: &Workers,
     ) -> Result<Self> {
-        let mut body = Self::new(source.lines.min(source.bytes / format.width + 1), format, fields)?;
-        let round = (CHUNKS_PER_THREAD * workers.threads()).min(MOST_CHUNKS);
-        let (mut reading, mut parsing) = (defaults::<Chunk>(round)?, defaults::<Chunk>(round)?);
-        let (mut parsed, mut joining) = (defaults::<Batch>(round)?, defaults::<Batch>(round)?);
+        // Spare room is never touched, so it costs less than growing would.
+        let rows = (source.bytes / format.row_bytes).saturating_add(1).saturating_mul(3) / 2;
+        let mut body = Self::new(rows.min(source.bytes / format.width + 1), format, fields)?;
+        let (mut reading, mut parsing) = (defaults::<Chunk>()?, defaults::<Chunk>()?);
+        let (mut parsed, mut joining) = (defaults::<Batch>()?, defaults::<Batch>()?);
         let mut chunks = source.chunks(format.delimiter)?;
         let (mut to_parse, mut to_join) = (0, 0);
         loop {
-            let mut tasks = memory::with_capacity(round + 2)?;
+            let mut tasks = memory::with_capacity(ROUND + 2)?;
             tasks.push(Task::Join(&mut body, fields, &mut joining[..to_join]));
             tasks.extend(
                 parsing[..to_parse].iter().zip(&mut parsed).map(|(chunk, batch)| Task::Parse(chunk, batch)),
             );
-            tasks.push(Task::Read(&mut chunks, &mut reading));
+            // Threads start at the front and the middle of the list, which is where the long tasks belong.
+            tasks.insert(tasks.len().div_ceil(2), Task::Read(&mut chunks, &mut reading));
             workers.map(tasks, |task| match task {
                 Task::Join(body, fields, batches) => {
                     batches.iter_mut().try_for_each(|batch| body.join(batch, format, fields))
@@ -98,19 +99,18 @@ impl Body {
         let text_fields =
             memory::collect((0..fields.len()).filter(|&at| fields[at].reading == Reading::Text))?;
         let features = fields.len() - usize::from(format.has_target);
-        let rows = batch.values.len() / fields.len();
+        let rows = batch.values().len() / fields.len();
         self.rows += rows;
         ensure!(self.rows <= MAX_ROWS, Limit, "more than the limit of {MAX_ROWS} rows");
         self.x.try_reserve(rows * features)?;
-        for row in batch.values.chunks_exact_mut(fields.len()) {
-            for &field in &text_fields {
-                if !row[field].is_nan() {
-                    row[field] = codes[row[field] as usize];
-                }
-            }
+        for row in batch.values().chunks_exact(fields.len()) {
+            let start = self.x.len();
             self.x.extend_from_slice(&row[..features]);
-            if let Some(&target) = row.get(features) {
-                self.y.try_push(target)?;
+            self.y.try_extend(row.get(features).copied())?;
+            for &field in text_fields.iter().filter(|&&field| !row[field].is_nan()) {
+                if let Some(cell) = self.x.get_mut(start + field).or(self.y.last_mut()) {
+                    *cell = codes[row[field] as usize];
+                }
             }
         }
         self.votes.merge(mem::take(&mut batch.votes));
@@ -128,6 +128,6 @@ impl Body {
     }
 }
 
-fn defaults<T: Default>(len: usize) -> Result<Vec<T>> {
-    memory::collect(iter::repeat_with(T::default).take(len))
+fn defaults<T: Default>() -> Result<Vec<T>> {
+    memory::collect(iter::repeat_with(T::default).take(ROUND))
 }

@@ -70,6 +70,7 @@ impl<'a> Plan<'a> {
             header,
             first_line: top.rows[0].line,
             width,
+            row_bytes: top.rows.iter().map(Record::bytes).sum::<usize>() / top.rows.len(),
             fields: memory::collect(fields.iter().map(|field| (field.position, field.reading)))?,
             has_target: target.is_some(),
         };

@@ -1,7 +1,10 @@
 //! Records and their cells.
 
+use std::ops::Range;
+
 use csv_core::{ReadRecordResult, ReaderBuilder};
 
+use super::marks::Marks;
 use super::source::Chunk;
 use crate::Result;
 use crate::memory::{self, TryVec};
@@ -9,29 +12,25 @@ use crate::memory::{self, TryVec};
 /// One row of cells, which are UTF-8 without quotes or padding.
 #[derive(Default)]
 pub(super) struct Record {
-    text: Vec<u8>,
-    ends: Vec<usize>,
-    len: usize,
+    pub text: Vec<u8>,
+    /// Where each cell is in `text`, with its padding.
+    pub spans: Vec<Range<usize>>,
     pub line: usize,
 }
 
 impl Record {
     pub fn len(&self) -> usize {
-        self.len
+        self.spans.len()
     }
 
     /// Empty past the end of the record.
     #[inline(always)]
     pub fn cell(&self, index: usize) -> &[u8] {
-        if index >= self.len {
-            return &[];
-        }
-        let start = if index == 0 { 0 } else { self.ends[index - 1] };
-        trim(&self.text[start..self.ends[index]])
+        self.spans.get(index).map_or(&[], |span| trim(&self.text[span.clone()]))
     }
 
     pub fn cells(&self) -> impl Iterator<Item = &[u8]> {
-        (0..self.len).map(|index| self.cell(index))
+        (0..self.len()).map(|index| self.cell(index))
     }
 
     /// The number of cells that are not empty.
@@ -41,7 +40,12 @@ impl Record {
 
     /// The number of cells up to the last that is not empty.
     pub fn extent(&self) -> usize {
-        (0..self.len).rfind(|&index| !self.cell(index).is_empty()).map_or(0, |index| index + 1)
+        (0..self.len()).rfind(|&index| !self.cell(index).is_empty()).map_or(0, |index| index + 1)
+    }
+
+    /// About what the record takes in the file; never 0.
+    pub fn bytes(&self) -> usize {
+        self.spans.iter().map(|span| span.len() + 1).sum()
     }
 
     pub fn is_comment(&self) -> bool {
@@ -53,59 +57,125 @@ impl Record {
     }
 
     pub fn try_clone(&self) -> Result<Self> {
-        let ends = memory::copied(&self.ends[..self.len])?;
-        let text = memory::copied(&self.text[..ends.last().map_or(0, |&end| end)])?;
-        Ok(Self { text, ends, ..*self })
+        let text = memory::copied(&self.text[..self.spans.last().map_or(0, |span| span.end)])?;
+        Ok(Self { text, spans: memory::collect(self.spans.iter().cloned())?, line: self.line })
     }
+}
+
+/// Memory that [`Records`] uses again for each chunk.
+#[derive(Default)]
+pub(super) struct Scratch {
+    marks: Vec<u64>,
+    ends: Vec<usize>,
+    record: Record,
+    parser: Option<csv_core::Reader>,
 }
 
 /// The records of a chunk, but for those whose cells are all empty.
 pub(super) struct Records<'a> {
-    parser: csv_core::Reader,
-    rest: &'a [u8],
-    /// The line of the chunk's start, plus the line ends that the parser did not see.
+    text: &'a [u8],
+    delimiter: u8,
+    /// The position and the line of the next record.
+    next: usize,
     line: usize,
-    record: Record,
+    marks: Marks<'a>,
+    ends: &'a mut Vec<usize>,
+    record: &'a mut Record,
+    parser: &'a mut Option<csv_core::Reader>,
 }
 
 impl<'a> Records<'a> {
-    pub fn new(chunk: &'a Chunk, delimiter: u8) -> Self {
-        let mut parser = ReaderBuilder::new().delimiter(delimiter).build();
-        parser.set_line(0);
-        Self { parser, rest: &chunk.text, line: chunk.first_line, record: Record::default() }
+    /// One `scratch` serves one delimiter.
+    pub fn new(chunk: &'a Chunk, delimiter: u8, scratch: &'a mut Scratch) -> Result<Self> {
+        let Scratch { marks, ends, record, parser } = scratch;
+        let marks = Marks::new(&chunk.text, delimiter, marks)?;
+        Ok(Self {
+            text: &chunk.text,
+            delimiter,
+            next: 0,
+            line: chunk.first_line,
+            marks,
+            ends,
+            record,
+            parser,
+        })
     }
 
     pub fn read(&mut self) -> Result<Option<&Record>> {
-        while self.parse()? {
+        while self.next < self.text.len() {
+            self.record.line = self.line;
+            if !self.split_plain()? {
+                self.parse()?;
+            }
             if self.record.cells().any(|cell| !cell.is_empty()) {
-                return Ok(Some(&self.record));
+                return Ok(Some(self.record));
             }
         }
         Ok(None)
     }
 
-    fn parse(&mut self) -> Result<bool> {
-        while let [end @ (b'\r' | b'\n'), rest @ ..] = self.rest {
-            self.line += usize::from(*end == b'\n');
-            self.rest = rest;
-        }
-        let Record { text, ends, len, line } = &mut self.record;
-        (*len, *line) = (0, self.line + self.parser.line() as usize);
-        let mut text_len = 0;
+    /// The fast way, for a record of one line whose quotes each enclose a whole cell. Returns whether it is one.
+    fn split_plain(&mut self) -> Result<bool> {
+        let Self { text, delimiter, next: first, mut marks, .. } = *self;
+        // Held in a local, the list's length stays in a register.
+        let mut spans = std::mem::take(&mut self.record.spans);
+        spans.clear();
+        let mut start = first;
+        let line_end = loop {
+            let Some(mut at) = marks.next() else { break None };
+            if text[at] == delimiter {
+                spans.try_push(start - first..at - first)?;
+                start = at + 1;
+                continue;
+            }
+            let mut end = at - usize::from(at > start && text[at - 1] == b'\r');
+            if text[at] == b'"' {
+                let close = marks.find(|&mark| text[mark] != delimiter);
+                let (Some(close), Some(after)) = (close, marks.next()) else { break None };
+                let encloses = at == start && text[close] == b'"' && text[after] != b'"';
+                if !encloses || !matches!(text[close + 1..after], [] | [b'\r']) {
+                    break None;
+                }
+                (start, end, at) = (start + 1, close, after);
+            }
+            spans.try_push(start - first..end - first)?;
+            start = at + 1;
+            if text[at] == b'\n' {
+                break Some(at);
+            }
+        };
+        self.record.spans = spans;
+        let Some(end) = line_end else { return Ok(false) };
+        // The spare bytes let numbers be read a word at a time.
+        self.record.text.scratch(end - first + 8)?[..end - first].copy_from_slice(&text[first..end]);
+        (self.next, self.line, self.marks) = (end + 1, self.line + 1, marks);
+        Ok(true)
+    }
+
+    /// Reads any record.
+    fn parse(&mut self) -> Result<()> {
+        let parser =
+            self.parser.get_or_insert_with(|| ReaderBuilder::new().delimiter(self.delimiter).build());
+        parser.reset();
+        parser.set_line(self.line as u64);
+        let (Record { text, spans, .. }, ends) = (&mut *self.record, &mut *self.ends);
+        let (mut text_len, mut len) = (0, 0);
         loop {
             let (result, read, written, cells) =
-                self.parser.read_record(self.rest, &mut text[text_len..], &mut ends[*len..]);
-            self.rest = &self.rest[read..];
+                parser.read_record(&self.text[self.next..], &mut text[text_len..], &mut ends[len..]);
+            self.next += read;
             text_len += written;
-            *len += cells;
+            len += cells;
             match result {
-                ReadRecordResult::Record => return Ok(true),
-                ReadRecordResult::End => return Ok(false),
+                ReadRecordResult::Record | ReadRecordResult::End => break,
                 ReadRecordResult::InputEmpty => {}
                 ReadRecordResult::OutputFull => text.try_resize(2 * text.len() + 1024, 0)?,
                 ReadRecordResult::OutputEndsFull => ends.try_resize(2 * ends.len() + 64, 0)?,
             }
         }
+        (self.line, self.marks) = (parser.line() as usize, self.marks.starting_at(self.next));
+        spans.clear();
+        spans.try_extend((0..len).map(|cell| if cell == 0 { 0 } else { ends[cell - 1] }..ends[cell]))
     }
 }
 

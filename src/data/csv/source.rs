@@ -1,21 +1,21 @@
 //! Bytes in any encoding, served as chunks of UTF-8 that end where a record ends.
 
-use std::io::{self, Read, Seek};
-use std::mem;
+use std::io::{self, Read, Seek, SeekFrom};
 use std::path::Path;
 
 use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
 use encoding_rs::{Decoder, DecoderResult, Encoding};
-use memchr::{memchr, memchr_iter, memchr2, memrchr};
+use memchr::{memchr, memchr_iter, memrchr};
 
+use super::marks::Marks;
 use crate::error::ensure;
-use crate::memory::{self, TryVec};
+use crate::memory::TryVec;
 use crate::{Error, Result};
 
 /// A chunk and its values fit a core's cache.
 pub(super) const BLOCK: usize = 128 << 10;
-/// The encoding detector is slow, so it sees this many blocks, from the first that is not ASCII.
-const DETECTED_BLOCKS: usize = 4;
+/// The encoding detector is slow, so it sees the first block that is not ASCII and this many bytes more.
+const DETECTED_BYTES: usize = BLOCK;
 
 pub(super) trait Input: Read + Seek + Send {}
 impl<T: Read + Seek + Send> Input for T {}
@@ -31,64 +31,35 @@ pub(super) struct Chunk {
 pub(super) struct Source<'a> {
     input: &'a mut dyn Input,
     path: &'a Path,
-    encoding: &'static Encoding,
-    block: Vec<u8>,
+    /// Unless given, it is unknown for as long as the text is ASCII.
+    encoding: Option<&'static Encoding>,
     pub bytes: usize,
-    /// Exact enough to size the table by.
-    pub lines: usize,
 }
 
 impl<'a> Source<'a> {
     pub fn open(input: &'a mut dyn Input, path: &'a Path, label: Option<&str>) -> Result<Self> {
-        let block = memory::with_capacity(BLOCK)?;
-        let mut source = Self { input, path, encoding: encoding_rs::UTF_8, block, bytes: 0, lines: 0 };
-        let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
-        let (mut detected, mut feeds, mut returns) = (0, 0, 0);
-        loop {
-            let last = source.read_block()?;
-            let block = &source.block;
-            if (detected > 0 || !block.is_ascii()) && detected < DETECTED_BLOCKS {
-                detector.feed(block, last);
-                detected += 1;
-            }
-            source.bytes = source.bytes.saturating_add(block.len());
-            feeds += count(b'\n', block);
-            returns += count(b'\r', block);
-            if last {
-                break;
-            }
-        }
-        source.lines = feeds.max(returns) + 1;
-        source.encoding = match label {
-            None => detector.guess(None, Utf8Detection::Allow),
-            Some(label) => Encoding::for_label_no_replacement(label.as_bytes())
-                .ok_or_else(|| Error::Parameter(format!("unknown encoding {label:?}")))?,
-        };
-        Ok(source)
+        let encoding = label.map(|label| {
+            Encoding::for_label_no_replacement(label.as_bytes())
+                .ok_or_else(|| Error::Parameter(format!("unknown encoding {label:?}")))
+        });
+        let bytes = input.seek(SeekFrom::End(0)).map_err(io_error(path))?.try_into().unwrap_or(usize::MAX);
+        Ok(Self { input, path, encoding: encoding.transpose()?, bytes })
     }
 
     /// Starts from the top of the file.
     pub fn chunks(&mut self, delimiter: u8) -> Result<Chunks<'_, 'a>> {
         self.input.rewind().map_err(io_error(self.path))?;
         // This decoder lets a byte-order mark overrule the encoding.
-        let decoder = self.encoding.new_decoder();
-        Ok(Chunks { source: self, decoder, delimiter, rest: Vec::new(), line: 1, ended: false })
+        let decoder = self.encoding.map(Encoding::new_decoder);
+        let (block, rest, marks) = Default::default();
+        Ok(Chunks { source: self, decoder, delimiter, block, rest, marks, line: 1, ended: false })
     }
 
-    /// Returns whether the block is the last.
-    fn read_block(&mut self) -> Result<bool> {
-        self.block.resize(BLOCK, 0);
-        let mut len = 0;
-        while len < BLOCK {
-            match self.input.read(&mut self.block[len..]) {
-                Ok(0) => break,
-                Ok(read) => len += read,
-                Err(error) if error.kind() == io::ErrorKind::Interrupted => {}
-                Err(error) => return Err(io_error(self.path)(error)),
-            }
-        }
-        self.block.truncate(len);
-        Ok(len < BLOCK)
+    /// Appends up to `wanted` bytes, and returns whether the file ended.
+    fn read(&mut self, bytes: &mut Vec<u8>, wanted: usize) -> Result<bool> {
+        bytes.try_reserve(wanted + 1)?;
+        let read = self.input.take(wanted as u64).read_to_end(bytes).map_err(io_error(self.path))?;
+        Ok(read < wanted)
     }
 }
 
@@ -102,8 +73,10 @@ pub(super) fn io_error(path: &Path) -> impl Fn(io::Error) -> Error {
 /// One pass over a [`Source`].
 pub(super) struct Chunks<'s, 'a> {
     source: &'s mut Source<'a>,
-    decoder: Decoder,
+    decoder: Option<Decoder>,
     delimiter: u8,
+    block: Vec<u8>,
+    marks: Vec<u64>,
     /// Decoded text that is not yet served, and the line on which it starts.
     rest: Vec<u8>,
     line: usize,
@@ -114,7 +87,8 @@ impl Chunks<'_, '_> {
     /// Refills `chunk`, which is left empty at the end of the file.
     pub fn fill(&mut self, chunk: &mut Chunk) -> Result<()> {
         let text = &mut chunk.text;
-        mem::swap(text, &mut self.rest);
+        text.clear();
+        text.try_extend(self.rest.drain(..))?;
         let end = loop {
             // Doubling keeps the search linear in the length of a record.
             let wanted = 2 * text.len();
@@ -127,7 +101,6 @@ impl Chunks<'_, '_> {
                 break end;
             }
         };
-        self.rest.clear();
         self.rest.try_extend(text.drain(end..))?;
         chunk.first_line = self.line;
         self.line += count(b'\n', text);
@@ -135,19 +108,37 @@ impl Chunks<'_, '_> {
     }
 
     fn decode_block(&mut self, text: &mut Vec<u8>) -> Result<()> {
-        self.ended = self.source.read_block()?;
-        let (block, start) = (&self.source.block, text.len());
-        let room = self.decoder.max_utf8_buffer_length_without_replacement(block.len());
+        let (block, start) = (&mut self.block, text.len());
+        block.clear();
+        let decoder = match &mut self.decoder {
+            Some(decoder) => {
+                self.ended = self.source.read(block, BLOCK)?;
+                decoder
+            }
+            None => {
+                self.ended = self.source.read(text, BLOCK)?;
+                if Encoding::ascii_valid_up_to(&text[start..]) == text.len() - start {
+                    return Ok(());
+                }
+                block.try_extend(text.drain(start..))?;
+                self.ended = self.source.read(block, DETECTED_BYTES)?;
+                let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
+                detector.feed(block, self.ended);
+                let encoding = self.source.encoding.insert(detector.guess(None, Utf8Detection::Allow));
+                self.decoder.insert(encoding.new_decoder())
+            }
+        };
+        let room = decoder.max_utf8_buffer_length_without_replacement(block.len());
         text.try_resize(start + room.ok_or(Error::OutOfMemory)?, 0)?;
         let (result, _, written) =
-            self.decoder.decode_to_utf8_without_replacement(block, &mut text[start..], self.ended);
+            decoder.decode_to_utf8_without_replacement(block, &mut text[start..], self.ended);
         text.truncate(start + written);
         ensure!(
             result == DecoderResult::InputEmpty,
             Csv,
             "line {}: the text is not valid {}; set the encoding, or save the file as UTF-8",
             self.line + count(b'\n', text),
-            self.decoder.encoding().name()
+            decoder.encoding().name()
         );
         Ok(())
     }
@@ -155,20 +146,20 @@ impl Chunks<'_, '_> {
     /// Where the last whole record ends. A faulty quote is reported once the records before it are served.
     ///
     /// An opening quote that follows padding is moved ahead of it, where the record parser looks for it.
-    fn end_of_records(&self, text: &mut [u8]) -> Result<usize> {
+    fn end_of_records(&mut self, text: &mut [u8]) -> Result<usize> {
         if memchr(b'"', text).is_none() {
             return Ok(if self.ended { text.len() } else { memrchr(b'\n', text).map_or(0, |at| at + 1) });
         }
-        let is_padding = |byte: &&u8| matches!(byte, b' ' | b'\t') && **byte != self.delimiter;
-        let is_edge = |byte: &u8| matches!(byte, b'\n' | b'\r') || *byte == self.delimiter;
-        let (mut end, mut next) = (0, 0);
+        let (delimiter, mut marks) = (self.delimiter, Marks::new(text, b'"', &mut self.marks)?);
+        let is_padding = |byte: &&u8| matches!(byte, b' ' | b'\t') && **byte != delimiter;
+        let is_edge = |byte: &u8| matches!(byte, b'\n' | b'\r') || *byte == delimiter;
+        let mut end = 0;
         let (mut opened, mut spans_lines) = (None, false);
         let unclosed = loop {
-            let Some(found) = memchr2(b'"', b'\n', &text[next..]) else {
+            let Some(at) = marks.next() else {
                 break opened.filter(|_| self.ended);
             };
-            let at = next + found;
-            next = at + 1;
+            let next = at + 1;
             match (text[at], opened) {
                 (b'\n', None) => end = next,
                 (b'\n', Some(_)) => spans_lines = true,
@@ -179,7 +170,7 @@ impl Chunks<'_, '_> {
                         (opened, spans_lines) = (Some(start), false);
                     }
                 }
-                _ if text.get(next) == Some(&b'"') => next += 1,
+                _ if text.get(next) == Some(&b'"') => _ = marks.next(),
                 // This quote opens another cell, and taking it to close this one would swallow rows.
                 _ if spans_lines && !text[next..].iter().find(|b| !is_padding(b)).is_none_or(is_edge) => {
                     break opened;
