@@ -11,6 +11,7 @@ fn ragged_rows() {
         assert_refused(text, &["line 5, column 3", "2 cells", "3 columns"]);
     }
     assert_refused("a,b,y\n1,2,0\n3,4,5,1\n6,7,0\n", &["line 3, column 4", "4 cells"]);
+    assert_refused("a,y\n1,0\n2,1\nThe end\n", &["line 4", "only \"The end\""]);
     assert_refused("a,b,y\n1,2\n", &["line 2"]);
     assert_refused("a,b\n1,2,0\n3,4,1\n", &["line 2"]);
     assert_refused("1,5;2;0\n2,5;2\n3,5;2;1\n", &["line 2"]);

@@ -49,20 +49,28 @@ fn a_large_file_gives_what_was_written_on_any_number_of_threads() {
 fn numbers_of_every_length_agree_with_the_standard_library() {
     let mut rng = seeded();
     let mut cells = Vec::new();
-    for round in 0..20_000 {
+    for round in 0..100_000 {
         let mut digits =
             |len| (0..len).map(|_| char::from(b'0' + below(&mut rng, 10) as u8)).collect::<String>();
-        let (whole, fraction) = (digits(1 + round % 11), digits(round % 13));
+        let (whole, fraction) = (digits(1 + round % 11), digits(round % 23));
         cells.push(format!(
             "{}{whole}{}{fraction}",
             ["", "-"][round % 2],
             if round % 7 == 0 { "" } else { "." }
         ));
     }
+    // Either side of the middle of two doubles, and zeros.
+    let edges =
+        ["1.000000000000000111", "1.000000000000000112", "0.000000000", "-0.0", "5.", "9.999999999999999999"];
+    cells.extend(edges.map(String::from));
     let expected: Vec<_> = cells.iter().map(|cell| cell.parse::<f64>().unwrap().to_bits()).collect();
     let text = cells.join(";1\n") + ";1\n";
     for text in [text.replace('.', ","), text] {
-        assert_eq!(read(text).x.iter().map(|value| value.to_bits()).collect::<Vec<_>>(), expected);
+        let table = read(text);
+        assert_eq!(table.x.len(), cells.len());
+        for ((value, expected), cell) in table.x.iter().zip(&expected).zip(&cells) {
+            assert_eq!(value.to_bits(), *expected, "{cell}");
+        }
     }
 }
 

@@ -6,9 +6,10 @@ use std::ops::Range;
 
 use hashbrown::{DefaultHashBuilder, HashTable};
 
+use super::decimal;
 use super::field::Reading;
 use super::number::{self, MarkVotes, is_missing, is_whole};
-use super::record::{Record, Records, Scratch, as_text, place};
+use super::record::{Record, Records, Scratch, as_text, place, shown};
 use super::source::Chunk;
 use crate::memory::TryVec;
 use crate::{Error, Result};
@@ -80,7 +81,7 @@ impl Batch {
         let sure_mark = (!format.mark_guessed).then_some(format.mark);
         for (field, (&(position, reading), value)) in format.fields.iter().zip(&mut *row).enumerate() {
             if reading == Reading::Numbers
-                && let Some(number) = number::parse_short(text, spans[position].clone(), sure_mark)
+                && let Some(number) = decimal::parse(text, spans[position].clone(), sure_mark)
             {
                 *value = number;
                 continue;
@@ -123,10 +124,9 @@ impl RowFormat<'_> {
             return Ok(false);
         }
         let place = place(record.line, cells.min(width), "");
-        let plural = if cells == 1 { "" } else { "s" };
-        Err(Error::Csv(format!(
-            "{place}: the row has {cells} cell{plural}, but the table has {width} columns"
-        )))
+        let row =
+            if cells == 1 { format!("only {}", shown(record.cell(0))) } else { format!("{cells} cells") };
+        Err(Error::Csv(format!("{place}: the row has {row}, but the table has {width} columns")))
     }
 }
 

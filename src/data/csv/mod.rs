@@ -16,6 +16,7 @@
 mod batch;
 mod codebook;
 mod columns;
+mod decimal;
 mod field;
 mod head;
 mod header;

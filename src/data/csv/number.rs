@@ -1,7 +1,5 @@
 //! Numbers as people write them.
 
-use std::ops::Range;
-
 use super::record::{Record, as_text, place, shown};
 use crate::{Error, Result};
 
@@ -20,51 +18,6 @@ pub(super) fn parse(cell: &[u8], mark: u8) -> Option<f64> {
         b'.' => parse_plain(cell).or_else(|| parse_grouped(cell, mark)),
         _ => parse_grouped(cell, mark),
     }
-}
-
-/// A faster [`parse`] of `text[span]` for cells like `-12` and `3.25`; `None` says nothing about other cells.
-///
-/// Up to 15 digits and a power of ten are both exact as doubles, so their quotient is correctly rounded.
-#[inline(always)]
-pub(super) fn parse_short(text: &[u8], Range { start, end }: Range<usize>, mark: Option<u8>) -> Option<f64> {
-    const ONES: u64 = u64::MAX / 0xff;
-    const POWERS: [i64; 9] = [1, 10, 100, 1000, 10_000, 100_000, 1_000_000, 10_000_000, 100_000_000];
-    // Eight bytes, the first lowest, in which digits have their values.
-    let word = |at: usize| Some(u64::from_le_bytes(*text.get(at..)?.first_chunk()?) ^ (ONES * 0x30));
-    let non_digits = |word: u64| (word.wrapping_add(ONES * 0x76) | word) & (ONES * 0x80);
-    let keep = |word: u64, digits: usize| word << (64 - 8 * digits);
-    let value = |word: u64| {
-        let pairs = (word.wrapping_mul(10 << 8 | 1) >> 8) & 0x00ff_00ff_00ff_00ff;
-        let fours = (pairs.wrapping_mul(100 << 16 | 1) >> 16) & 0x0000_ffff_0000_ffff;
-        (fours.wrapping_mul(10_000 << 32 | 1) >> 32) as i64
-    };
-
-    let negative = match text.get(start..end)? {
-        &[digit @ b'0'..=b'9'] => return Some(f64::from(digit - b'0')),
-        cell @ [first, ..] if cell.len() <= 16 => *first == b'-',
-        _ => return None,
-    };
-    let start = start + usize::from(negative);
-    let head = word(start)?;
-    let whole_digits = (non_digits(head).trailing_zeros() as usize / 8).min(end - start);
-    if whole_digits == 0 {
-        return None;
-    }
-    let (whole, point) = (value(keep(head, whole_digits)), start + whole_digits);
-    let size = if point == end {
-        whole as f64
-    } else {
-        let places = end - point - 1;
-        if Some(text[point]) != mark || !(1..=8).contains(&places) {
-            return None;
-        }
-        let fraction = keep(word(point + 1)?, places);
-        if non_digits(fraction) != 0 {
-            return None;
-        }
-        (whole * POWERS[places] + value(fraction)) as f64 / POWERS[places] as f64
-    };
-    Some(f64::from_bits(size.to_bits() | u64::from(negative) << 63))
 }
 
 #[inline(always)]

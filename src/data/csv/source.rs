@@ -117,7 +117,7 @@ impl Chunks<'_, '_> {
             }
             None => {
                 self.ended = self.source.read(text, BLOCK)?;
-                if Encoding::ascii_valid_up_to(&text[start..]) == text.len() - start {
+                if text[start..].is_ascii() {
                     return Ok(());
                 }
                 block.try_extend(text.drain(start..))?;
