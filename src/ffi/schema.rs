@@ -8,7 +8,8 @@ use super::handle::{cdtree_tree, model_of};
 use super::pointers::{check_places, optional_text, output, put, put_new, required, texts};
 use super::status::{Outcome, cdtree_status, guard};
 use crate::limits::MAX_COLUMNS;
-use crate::{Column, ColumnKind, Error, Schema, memory};
+use crate::error::ensure;
+use crate::{Column, ColumnKind, Error, Result, Schema, memory};
 
 /// Borrowed UTF-8 that does not end in NUL. Print it with `printf("%.*s", (int)text.size, text.data)`.
 #[repr(C)]
@@ -229,4 +230,33 @@ pub extern "C" fn cdtree_get_schema(
     out: Option<&mut MaybeUninit<*mut cdtree_schema>>,
 ) -> cdtree_status {
     guard(|| put_new(out, || Ok(cdtree_schema(model_of(tree)?.schema().try_clone()?))))
+}
+
+/// Fails unless a table with schema `other` can go with a tree or a table with `schema`: it has the same columns
+/// in the same order, and no code or label stands for different text. Tables from one reader always do.
+#[unsafe(no_mangle)]
+pub extern "C" fn cdtree_schema_check_match(schema: Option<&cdtree_schema>, other: Option<&cdtree_schema>) -> cdtree_status {
+    guard(|| Ok(check_match(&required(schema, "schema")?.0, &required(other, "other")?.0)?))
+}
+
+fn check_match(expected: &Schema, found: &Schema) -> Result<()> {
+    const ADVICE: &str = "read it with the same reader, or with one made from the tree's schema";
+    let agree = |left: &[String], right: &[String]| left.iter().zip(right).all(|(left, right)| left == right);
+    let (wanted, cols) = (expected.columns.len(), found.columns.len());
+    ensure!(cols == wanted, Shape, "the table has {cols} columns, but {wanted} are expected");
+    for (col, (expected, found)) in expected.columns.iter().zip(&found.columns).enumerate() {
+        let (wanted, name) = (&expected.name, &found.name);
+        ensure!(
+            wanted.is_empty() || name.is_empty() || name == wanted,
+            Shape,
+            "the table's column {col} is {name:?}, but {wanted:?} is expected; {ADVICE}"
+        );
+        ensure!(
+            expected.categories.is_empty() == found.categories.is_empty() && agree(&expected.categories, &found.categories),
+            Data,
+            "the table codes the text of column {col} differently; {ADVICE}"
+        );
+    }
+    ensure!(agree(&expected.class_names, &found.class_names), Data, "the table codes its labels differently; {ADVICE}");
+    Ok(())
 }

@@ -1,0 +1,186 @@
+// The settings and the training that classifiers and regressors share.
+#ifndef CDTREE_LEARNER_HPP
+#define CDTREE_LEARNER_HPP
+
+#include <exception>
+#include <functional>
+
+#include "tree.hpp"
+
+namespace cdtree {
+
+/// The steps of cost-complexity pruning, from the whole tree down to its root.
+struct PruningPath {
+    /// The least ccp_alpha that takes each step.
+    std::vector<double> alphas;
+    /// The weighted impurity of the leaves after it.
+    std::vector<double> impurities;
+};
+
+/// cdtree.h says what each setting means. Setters chain, and a failed call leaves the object as it was.
+template <class Self, class Y> class Learner : public Tree {
+public:
+    using Data = Dataset<Y>;
+
+    Self &set_algorithm(const std::string &name) { return set_word("algorithm", name); }
+    Self &set_criterion(const std::string &name) { return set_word("criterion", name); }
+    Self &set_max_depth(int64_t depth) { return set_int("max_depth", depth); }
+    Self &set_max_leaf_nodes(int64_t leaves) { return set_int("max_leaf_nodes", leaves); }
+    Self &set_min_samples_split(int64_t rows) { return set_int("min_samples_split", rows); }
+    Self &set_min_samples_leaf(int64_t rows) { return set_int("min_samples_leaf", rows); }
+    Self &set_min_weight_fraction_leaf(double share) { return set_double("min_weight_fraction_leaf", share); }
+    Self &set_min_impurity_decrease(double fall) { return set_double("min_impurity_decrease", fall); }
+    Self &set_max_features(int count) { return set_int("max_features", count); }
+    Self &set_max_features(double share) { return set_double("max_features", share); }
+    Self &set_max_features(const std::string &rule) { return set_word("max_features", rule); }
+    Self &set_seed(uint64_t seed) { return set_int("seed", static_cast<int64_t>(seed)); }
+    Self &set_ccp_alpha(double alpha) { return set_double("ccp_alpha", alpha); }
+    Self &set_shrinkage(double strength) { return set_double("shrinkage", strength); }
+    Self &set_threads(int64_t threads) { return set_int("threads", threads); }
+
+    /// Names and kinds for the columns of later matrices. A Table brings its own.
+    Self &set_schema(const Schema &schema) {
+        schema_ = detail::to_c(schema);
+        return self();
+    }
+
+    /// Columns of later matrices, from 0, that hold category codes. It replaces any schema.
+    Self &set_categorical(std::vector<size_t> columns) {
+        categorical_ = std::move(columns);
+        schema_.reset();
+        return self();
+    }
+
+    /// `callback` is told the share of the work that is done, on the calling thread, and returns whether to go
+    /// on. What it throws stops the work and reaches the caller.
+    Self &set_progress(std::function<bool(double)> callback) {
+        progress_ = std::move(callback);
+        return self();
+    }
+
+    Self &fit(const Matrix &x, Vector<Y> y) { return fit(Data(x, std::move(y))); }
+    Self &fit(const Matrix &x, Vector<Y> y, Vector<double> weights) { return fit(Data(x, std::move(y), std::move(weights))); }
+    Self &fit(const Data &training) { return build(training, nullptr, nullptr); }
+    Self &fit(const Table &training) { return build(rows_of(training, Y()), nullptr, training.c_schema()); }
+
+    /// The validation rows prune the tree by reduced error, or guide "auto".
+    Self &fit_with_validation(const Data &training, const Data &validation) { return build(training, &validation, nullptr); }
+
+    /// Both tables come from one CsvReader.
+    Self &fit_with_validation(const Table &training, const Table &validation) {
+        detail::check(cdtree_schema_check_match(training.c_schema(), validation.c_schema()));
+        const Data held_out = rows_of(validation, Y());
+        return build(rows_of(training, Y()), &held_out, training.c_schema());
+    }
+
+    /// The path for the tree that these settings grow. It builds nothing.
+    PruningPath cost_complexity_path(const Data &training) const {
+        double *alphas = nullptr, *impurities = nullptr;
+        size_t steps = 0;
+        train(training, nullptr, [&](cdtree_tree *tree, const cdtree_dataset *data) {
+            return cdtree_cost_complexity_path(tree, data, &alphas, &impurities, &steps);
+        });
+        const detail::Owned<double> first(alphas), second(impurities);
+        return {{alphas, alphas + steps}, {impurities, impurities + steps}};
+    }
+
+    /// An object with no tree, and with the settings that this tree was grown with: after "auto", its choice.
+    Self fitted_settings() const { return holding(detail::make<cdtree_tree>(cdtree_fitted_settings, handle())); }
+
+    static Self load(const std::string &path) { return loaded(detail::make<cdtree_tree>(cdtree_load, detail::c_str(path))); }
+
+    static Self from_bytes(const std::string &bytes) {
+        return loaded(detail::make<cdtree_tree>(cdtree_from_bytes, reinterpret_cast<const uint8_t *>(bytes.data()), bytes.size()));
+    }
+
+protected:
+    Self &self() { return static_cast<Self &>(*this); }
+
+    template <class Call, class... Args> Self &set(Call call, Args... args) {
+        detail::check(call(tree_.get(), args...));
+        return self();
+    }
+    Self &set_int(const char *name, int64_t value) { return set(cdtree_set_int, name, value); }
+    Self &set_double(const char *name, double value) { return set(cdtree_set_double, name, value); }
+    Self &set_word(const char *name, const std::string &value) { return set(cdtree_set_string, name, detail::c_str(value)); }
+
+    /// Runs a C call that learns, on a copy of the handle that has the schema and the callback. Returns the copy.
+    template <class Call> Handle train(const Data &training, const cdtree_schema *schema, Call call) const {
+        const cdtree_dataset data = training.view();
+        Handle tree = clone();
+        static_cast<const Self &>(*this).write_settings(tree.get());
+        detail::check(cdtree_set_schema(tree.get(), schema ? schema : schema_for(data.x.cols).get()));
+        Relay relay = {progress_, nullptr};
+        if (progress_) detail::check(cdtree_set_progress(tree.get(), Relay::report, &relay));
+        const cdtree_status status = call(tree.get(), &data);
+        if (relay.thrown) std::rethrow_exception(relay.thrown);
+        detail::check(status);
+        detail::check(cdtree_set_progress(tree.get(), nullptr, nullptr));
+        return tree;
+    }
+
+    /// Hooks for a class that keeps some settings outside the handle.
+    void write_settings(cdtree_tree *) const {}
+    void read_settings() {}
+
+private:
+    /// Carries an exception round the library, which it must not unwind through.
+    struct Relay {
+        const std::function<bool(double)> &callback;
+        std::exception_ptr thrown;
+
+        static int32_t report(double share, void *user_data) {
+            Relay &relay = *static_cast<Relay *>(user_data);
+            try {
+                return !relay.callback(share);
+            } catch (...) {
+                relay.thrown = std::current_exception();
+                return 1;
+            }
+        }
+    };
+
+    static Data rows_of(const Table &table, int32_t) { return Data(table.x(), table.labels()); }
+    static Data rows_of(const Table &table, double) { return Data(table.x(), table.values()); }
+
+    std::shared_ptr<const cdtree_schema> schema_for(size_t cols) const {
+        if (schema_ || categorical_.empty()) return schema_;
+        auto schema = detail::make<cdtree_schema>(cdtree_schema_new, cols);
+        for (size_t col : categorical_) detail::check(cdtree_schema_set_column(schema.get(), col, nullptr, 1, nullptr, 0));
+        return {std::move(schema)};
+    }
+
+    Self &build(const Data &training, const Data *validation, const cdtree_schema *schema) {
+        const cdtree_dataset held_out = validation ? validation->view() : cdtree_dataset();
+        tree_ = train(training, schema, [&](cdtree_tree *tree, const cdtree_dataset *data) {
+            return cdtree_fit(tree, data, validation ? &held_out : nullptr);
+        });
+        self().read_settings();
+        return self();
+    }
+
+    static Self holding(Handle tree) {
+        Self result;
+        result.tree_ = std::move(tree);
+        result.read_settings();
+        return result;
+    }
+
+    static Self loaded(Handle tree) {
+        Self result = holding(std::move(tree));
+        const bool classifies = result.shape().classes > 0;
+        if (classifies != std::is_integral<Y>::value)
+            throw Error(CDTREE_ERROR_MODEL, classifies ? "the saved tree is a classifier, not a regressor"
+                                                       : "the saved tree is a regressor, not a classifier");
+        result.schema_ = result.fitted_schema();
+        return result;
+    }
+
+    std::shared_ptr<const cdtree_schema> schema_;
+    std::vector<size_t> categorical_;
+    std::function<bool(double)> progress_;
+};
+
+}  // namespace cdtree
+
+#endif

@@ -1,0 +1,130 @@
+// What classifiers and regressors can both tell of their tree.
+#ifndef CDTREE_TREE_HPP
+#define CDTREE_TREE_HPP
+
+#include "csv.hpp"
+
+namespace cdtree {
+
+/// Changes to what an export shows. The default is the whole tree, with its own names.
+struct ExportOptions {
+    /// Text, rules and DOT: unless negative, nodes at this depth stand in for their subtrees.
+    int max_depth = -1;
+    /// Text, rules and DOT: unless negative, numbers are rounded to this many places.
+    int decimals = -1;
+    std::vector<std::string> feature_names;
+    /// In the order of classes().
+    std::vector<std::string> class_names;
+    /// The name of the C function.
+    std::string function_name = "predict";
+};
+
+/// Any number of threads may call const members at once. A copy costs the same whatever the tree's size.
+class Tree {
+public:
+    /// The node where each row ends: a leaf, or a multiway split that never saw the row's value.
+    std::vector<uint32_t> apply(const Matrix &x) const {
+        return fill<std::vector<uint32_t>>(x.view().rows, cdtree_apply, &x.view());
+    }
+
+    /// The nodes that each row visits, from the root on.
+    std::vector<std::vector<uint32_t>> decision_paths(const Matrix &x) const {
+        std::vector<size_t> offsets(x.view().rows + 1);
+        const auto nodes = detail::make<uint32_t>(cdtree_decision_paths, handle(), &x.view(), offsets.data(), offsets.size());
+        return split(nodes.get(), offsets);
+    }
+
+    /// One row's answer and its node. It takes no lock and allocates nothing.
+    cdtree_prediction predict_row(const float *row, size_t cols) const {
+        return detail::get<cdtree_prediction>(cdtree_predict_row_float, handle(), row, cols);
+    }
+    cdtree_prediction predict_row(const double *row, size_t cols) const {
+        return detail::get<cdtree_prediction>(cdtree_predict_row_double, handle(), row, cols);
+    }
+
+    size_t column_count() const { return shape().cols; }
+    size_t node_count() const { return shape().nodes; }
+    size_t leaf_count() const { return detail::get<size_t>(cdtree_get_leaf_count, handle()); }
+    size_t depth() const { return detail::get<size_t>(cdtree_get_depth, handle()); }
+    /// The root is node 0. A node's operands are valid until the tree is rebuilt or destroyed.
+    cdtree_node node(size_t index) const { return detail::get<cdtree_node>(cdtree_get_nodes, handle(), index, size_t(1)); }
+    Eigen::VectorXd feature_importances() const { return fill<Eigen::VectorXd>(column_count(), cdtree_get_importances); }
+    Schema schema() const { return detail::from_c(fitted_schema().get()); }
+    /// How "auto" scored the settings that it chose.
+    cdtree_tuning tuning() const { return detail::get<cdtree_tuning>(cdtree_get_tuning, handle()); }
+
+    /// The tree as "text", "rules", "dot", "json" or "c".
+    std::string export_as(const std::string &format, const ExportOptions &options = ExportOptions()) const {
+        const size_t depth = static_cast<size_t>(options.max_depth), decimals = static_cast<size_t>(options.decimals);
+        const auto features = detail::c_strs(options.feature_names), classes = detail::c_strs(options.class_names);
+        const cdtree_export_options given = {options.max_depth < 0 ? nullptr : &depth,
+                                             options.decimals < 0 ? nullptr : &decimals,
+                                             features.data(), features.size(), classes.data(), classes.size(),
+                                             detail::c_str(options.function_name)};
+        return get_string<char>(cdtree_export, detail::c_str(format), &given);
+    }
+
+    /// Writes the model file. An old file is replaced at once or not at all.
+    void save(const std::string &path) const { detail::check(cdtree_save(handle(), detail::c_str(path))); }
+    std::string to_bytes() const { return get_string<uint8_t>(cdtree_to_bytes); }
+
+    /// Settings, by the names that cdtree.h lists.
+    int64_t get_int(const char *name) const { return detail::get<int64_t>(cdtree_get_int, handle(), name); }
+    double get_double(const char *name) const { return detail::get<double>(cdtree_get_double, handle(), name); }
+    std::string get_word(const char *name) const {
+        return detail::to_string(detail::get<cdtree_text>(cdtree_get_string, handle(), name));
+    }
+
+    /// For the calls of cdtree.h.
+    const cdtree_tree *handle() const { return tree_.get(); }
+
+protected:
+    using Handle = detail::Owned<cdtree_tree>;
+
+    Tree() : tree_(detail::make<cdtree_tree>(cdtree_new, -1, 0, 0.0f)) {}
+    Tree(const Tree &other) : tree_(other.clone()) {}
+    Tree(Tree &&) = default;
+    Tree &operator=(const Tree &other) {
+        tree_ = other.clone();
+        return *this;
+    }
+    Tree &operator=(Tree &&) = default;
+    ~Tree() = default;
+
+    Handle clone() const { return detail::make<cdtree_tree>(cdtree_clone, handle()); }
+    cdtree_shape shape() const { return detail::get<cdtree_shape>(cdtree_get_shape, handle()); }
+    detail::Owned<cdtree_schema> fitted_schema() const { return detail::make<cdtree_schema>(cdtree_get_schema, handle()); }
+
+    /// A table's features, if it codes them as the tree does.
+    Matrix features_of(const Table &table) const {
+        detail::check(cdtree_schema_check_match(fitted_schema().get(), table.c_schema()));
+        return table.x();
+    }
+
+    /// The result of a C call that ends in an array and its length.
+    template <class Array, class Call, class... Args> Array fill(size_t size, Call call, Args... args) const {
+        Array out(static_cast<decltype(Array().size())>(size));
+        detail::check(call(handle(), args..., out.data(), size));
+        return out;
+    }
+
+    template <class T> static std::vector<std::vector<T>> split(const T *items, const std::vector<size_t> &offsets) {
+        std::vector<std::vector<T>> parts;
+        for (size_t part = 1; part < offsets.size(); ++part) parts.emplace_back(items + offsets[part - 1], items + offsets[part]);
+        return parts;
+    }
+
+    Handle tree_;
+
+private:
+    template <class Byte, class Call, class... Args> std::string get_string(Call call, Args... args) const {
+        Byte *bytes = nullptr;
+        const size_t size = detail::get<size_t>(call, handle(), args..., &bytes);
+        const detail::Owned<Byte> owner(bytes);
+        return std::string(reinterpret_cast<const char *>(bytes), size);
+    }
+};
+
+}  // namespace cdtree
+
+#endif
