@@ -1,4 +1,4 @@
-//! Generates the C header into `OUT_DIR`, and gives the shared library its versioned name.
+//! Generates the C header into `OUT_DIR`. `make header` copies it to `include`.
 
 use std::env;
 use std::error::Error;

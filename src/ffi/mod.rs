@@ -34,3 +34,10 @@ pub use self::{
     csv::*, export::*, handle::*, inspect::*, mirror::*, predict::*, schema::*, settings::*, status::*,
     store::*, train::*, views::*,
 };
+
+#[cfg(test)]
+#[test]
+fn the_committed_header_is_current() {
+    let generated = include_str!(concat!(env!("OUT_DIR"), "/cdtree.h"));
+    assert!(include_str!("../../include/cdtree.h") == generated, "include/cdtree.h is stale; run `make header`");
+}

@@ -175,3 +175,44 @@ fn silence_own_panics() {
         }
     }));
 }
+
+#[cfg(test)]
+mod tests {
+    use std::ffi::CStr;
+    use std::process::Command;
+
+    use super::*;
+    use crate::InstructionSet;
+    use crate::workers::Workers;
+
+    fn last_error() -> String {
+        // SAFETY: the message ends in NUL, and nothing fails on this thread before it is copied.
+        unsafe { CStr::from_ptr(cdtree_last_error()) }.to_str().unwrap().into()
+    }
+
+    #[test]
+    fn a_long_message_is_cut_between_letters() {
+        guard(|| Err(Error::Csv(format!("a\0{}", "树".repeat(1000))).into()));
+        assert_eq!(last_error(), format!("a\u{2400}{}", "树".repeat(681)));
+    }
+
+    #[test]
+    #[ignore = "run in a process of its own by the next test"]
+    fn panics() {
+        assert_eq!(guard(|| panic!("secret one")), CDTREE_ERROR_INTERNAL);
+        assert_eq!(last_error(), "internal error: secret one");
+        let on_worker = || Workers::run(2, InstructionSet::new(), usize::MAX, None, |_| panic!("secret {}", 2));
+        assert_eq!(guard(|| Ok(on_worker()?)), CDTREE_ERROR_INTERNAL);
+        assert_eq!(last_error(), "internal error: secret 2");
+        assert!(panic::catch_unwind(|| panic!("the host's own")).is_err());
+    }
+
+    #[test]
+    fn a_panic_becomes_a_status_and_prints_nothing() {
+        let arguments = ["--ignored", "--nocapture", "--exact", "ffi::status::tests::panics"];
+        let child = Command::new(std::env::current_exe().unwrap()).args(arguments).output().unwrap();
+        let printed = String::from_utf8_lossy(&child.stderr);
+        assert!(child.status.success(), "{printed}");
+        assert!(printed.contains("the host's own") && !printed.contains("secret"), "{printed}");
+    }
+}

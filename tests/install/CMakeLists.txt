@@ -1,0 +1,17 @@
+cmake_minimum_required(VERSION 3.18)
+project(user CXX)
+
+if(REPOSITORY)
+  include(FetchContent)
+  FetchContent_Declare(cdtree GIT_REPOSITORY "${REPOSITORY}" GIT_TAG main)
+  FetchContent_MakeAvailable(cdtree)
+else()
+  find_package(cdtree ${WANTED} REQUIRED)
+endif()
+
+add_library(program OBJECT main.cpp)
+target_link_libraries(program PRIVATE cdtree::cdtree)
+add_executable(usual $<TARGET_OBJECTS:program>)
+target_link_libraries(usual PRIVATE cdtree::cdtree)
+add_executable(static $<TARGET_OBJECTS:program>)
+target_link_libraries(static PRIVATE cdtree::static)
