@@ -16,7 +16,8 @@ static void write_loans(const std::string &path, int rows, unsigned seed) {
     for (int row = 0; row < rows; ++row) {
         const auto income = 15 + random() % 80, debt = random() % 70, job = random() % 4, home = random() % 3;
         const bool sound = income > 45 ? debt <= 50 || home == 0 : (job == 0 || job == 2) && debt <= 30;
-        file << income * 1000 << ',' << static_cast<double>(debt) / 100 << ',' << jobs[job] << ',' << homes[home] << ',';
+        file << income * 1000 << ',' << static_cast<double>(debt) / 100 << ',' << jobs[job] << ','
+             << homes[home] << ',';
         if (random() % 10 != 0) file << 20 + random() % 50;
         file << ',' << (sound != (random() % 20 == 0) ? "approve" : "decline") << '\n';
     }
@@ -37,7 +38,8 @@ int main(int argc, char **argv) try {
     const cdtree::Classifier saved = cdtree::Classifier::load(folder + "loans.cdtree");
     const cdtree::Table fresh = cdtree::CsvReader(saved.schema()).read(folder + "new_loans.csv");
     const double accuracy = saved.predict(fresh).cwiseEqual(fresh.labels()).cast<double>().mean();
-    std::cout << "\naccuracy " << 100 * accuracy << "% on new loans, with " << saved.leaf_count() << " leaves\n";
+    std::cout << "\naccuracy " << 100 * accuracy << "% on new loans, with " << saved.leaf_count()
+              << " leaves\n";
 } catch (const cdtree::Error &error) {
     std::cerr << error.what() << '\n';
     return 1;

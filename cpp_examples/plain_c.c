@@ -28,7 +28,12 @@ static void classify(void) {
 static void regress(void) {
     const double area[6] = {30, 40, 50, 90, 100, 110}, rent[6] = {500, 550, 600, 1100, 1200, 1300}, flat = 95;
     const cdtree_dataset flats = {
-        .x = {.data = area, .cell_type = CDTREE_DOUBLE, .rows = 6, .cols = 1, .row_stride = 1, .col_stride = 1},
+        .x = {.data = area,
+              .cell_type = CDTREE_DOUBLE,
+              .rows = 6,
+              .cols = 1,
+              .row_stride = 1,
+              .col_stride = 1},
         .values = rent,
         .y_count = 6,
     };

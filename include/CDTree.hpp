@@ -21,7 +21,8 @@ public:
     int trainX_Dimension = 0;
 
     CDTree() : CDTree(4, 3, 0.03f) {}
-    CDTree(int deepest, int bins, float least_gain) : deepestTree(deepest), max_bin(bins), thresholdInfoGain(least_gain) {}
+    CDTree(int deepest, int bins, float least_gain)
+        : deepestTree(deepest), max_bin(bins), thresholdInfoGain(least_gain) {}
 
     /// `algorithm` is "ID3", "C4.5", "CART" or "auto". Returns 0.
     int buildTree(const cdtree::Matrix &trainX, cdtree::Vector<int32_t> trainY, const string &algorithm) {
@@ -30,9 +31,11 @@ public:
     }
 
     /// The same, and then prunes whatever does not lower the error on the validation rows.
-    int buildTree(const cdtree::Matrix &trainX, cdtree::Vector<int32_t> trainY, const cdtree::Matrix &validateX,
-                  cdtree::Vector<int32_t> validateY, const string &algorithm) {
-        set_algorithm(algorithm).fit_with_validation({trainX, std::move(trainY)}, {validateX, std::move(validateY)});
+    int buildTree(const cdtree::Matrix &trainX, cdtree::Vector<int32_t> trainY,
+                  const cdtree::Matrix &validateX, cdtree::Vector<int32_t> validateY,
+                  const string &algorithm) {
+        set_algorithm(algorithm).fit_with_validation({trainX, std::move(trainY)},
+                                                     {validateX, std::move(validateY)});
         return 0;
     }
 

@@ -8,8 +8,8 @@
 #include "cdtree/blog_names.hpp"
 #include "cdtree/csv.hpp"
 
-/// Reads a file into two Eigen matrices; the last column is the label. Text becomes codes 0, 1, 2 and so on, which
-/// all the files that one object reads share. Errors are thrown as cdtree::Error.
+/// Reads a file into two Eigen matrices; the last column is the label. Text becomes codes 0, 1, 2 and so on,
+/// which all the files that one object reads share. Errors are thrown as cdtree::Error.
 template <typename dataT, typename labelT> class RFCSV {
 public:
     string csvFileName;
@@ -25,15 +25,16 @@ public:
         const cdtree::Table table = reader.read(fileName);
         cdtree::Schema codes = table.schema();
         std::pair<dataT, labelT> data(convert<dataT>(table.x(), "a cell"),
-                                      codes.class_names.empty() ? convert<labelT>(table.values(), "the label")
-                                                                : convert<labelT>(table.labels(), "the label"));
+                                      codes.class_names.empty()
+                                          ? convert<labelT>(table.values(), "the label")
+                                          : convert<labelT>(table.labels(), "the label"));
         codes_ = std::move(codes);
         csvFileName = std::move(fileName);
         return data;
     }
 
-    /// The names and kinds of the columns so far. Give it to CDTree::set_schema, so that text columns are split as
-    /// categories and exports show names.
+    /// The names and kinds of the columns so far. Give it to CDTree::set_schema, so that text columns are
+    /// split as categories and exports show names.
     const cdtree::Schema &schema() const { return codes_; }
 
     template <class Type> Type stringToNum(const string &str) const {

@@ -645,7 +645,8 @@ enum cdtree_status cdtree_predict(const struct cdtree_tree *tree,
  *     min_samples_split  2        the fewest rows that a node needs to be split
  *     min_samples_leaf   1        the fewest rows in a leaf
  *     max_features       "all"    the number of columns that each node draws
- *     seed               0        seeds those draws
+ *     guide_rows         0        CART: synthetic rows, labelled by a small forest, that help choose splits
+ *     seed               0        seeds "max_features", "guide_rows" and the folds of "auto"
  *     max_bin            0        ID3: the most intervals of a numeric column; 0 stops by the MDL rule
  *     subtree_raising    1        C4.5: whether pruning may replace a node by its largest branch
  *     fold_leaves        0        whether sibling leaves of one class are folded into their parent
@@ -786,6 +787,13 @@ enum cdtree_status cdtree_set_schema(struct cdtree_tree *tree, const struct cdtr
  * Copies the schema of the built tree, for `cdtree_schema_free`.
  */
 enum cdtree_status cdtree_get_schema(const struct cdtree_tree *tree, struct cdtree_schema **out);
+
+/**
+ * Fails unless a table with schema `other` can go with a tree or a table with `schema`: it has the same columns
+ * in the same order, and no code or label stands for different text. Tables from one reader always do.
+ */
+enum cdtree_status cdtree_schema_check_match(const struct cdtree_schema *schema,
+                                             const struct cdtree_schema *other);
 
 /**
  * Has later builds call `callback(share, user_data)`: at the start, at the end, and about 20 times a second

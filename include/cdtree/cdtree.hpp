@@ -40,17 +40,24 @@ public:
     /// Rows by classes, in the order of classes().
     RowMajorMatrix predict_proba(const Matrix &x) const {
         RowMajorMatrix out(x.rows(), static_cast<Eigen::Index>(class_count()));
-        detail::check(cdtree_predict_probabilities(this->handle(), &x.view(), out.data(), static_cast<size_t>(out.size())));
+        detail::check(cdtree_predict_probabilities(this->handle(), &x.view(), out.data(),
+                                                   static_cast<size_t>(out.size())));
         return out;
     }
     RowMajorMatrix predict_proba(const Table &table) const { return predict_proba(this->features_of(table)); }
 
     size_t class_count() const { return this->shape().classes; }
     /// The training labels in rising order.
-    Eigen::VectorXi classes() const { return this->template fill<Eigen::VectorXi>(class_count(), cdtree_get_classes); }
-    Eigen::VectorXd node_probabilities(size_t node) const { return by_class(cdtree_get_node_probabilities, node); }
+    Eigen::VectorXi classes() const {
+        return this->template fill<Eigen::VectorXi>(class_count(), cdtree_get_classes);
+    }
+    Eigen::VectorXd node_probabilities(size_t node) const {
+        return by_class(cdtree_get_node_probabilities, node);
+    }
     /// The training weight of each class in a node.
-    Eigen::VectorXd node_class_weights(size_t node) const { return by_class(cdtree_get_node_class_weights, node); }
+    Eigen::VectorXd node_class_weights(size_t node) const {
+        return by_class(cdtree_get_node_class_weights, node);
+    }
 
     /// The rising cuts that ID3 makes in each column with these settings. It builds nothing.
     std::vector<std::vector<double>> find_cuts(const Dataset<int32_t> &training) const {

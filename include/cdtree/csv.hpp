@@ -24,14 +24,16 @@ public:
 
     /// The target as class labels. Text is coded 0, 1, 2 and so on, and schema().class_names has it.
     Eigen::Map<const Eigen::VectorXi> labels() const {
-        if (!data_.labels) throw Error(CDTREE_ERROR_DATA, "the table's target is absent, or is not class labels");
+        if (!data_.labels)
+            throw Error(CDTREE_ERROR_DATA, "the table's target is absent, or is not class labels");
         return {data_.labels, rows()};
     }
 
     /// The target as numbers.
     Eigen::VectorXd values() const {
         if (data_.values) return Eigen::Map<const Eigen::VectorXd>(data_.values, rows());
-        if (!data_.labels || detail::get<cdtree_schema_info>(cdtree_schema_get_info, c_schema()).class_names > 0)
+        if (!data_.labels ||
+            detail::get<cdtree_schema_info>(cdtree_schema_get_info, c_schema()).class_names > 0)
             throw Error(CDTREE_ERROR_DATA, "the table's target is absent, or is text and not numbers");
         return labels().cast<double>();
     }
@@ -70,15 +72,21 @@ public:
     explicit CsvReader(const Schema &schema)
         : reader_(detail::make<cdtree_csv_reader>(cdtree_csv_reader_new, detail::to_c(schema).get())) {}
 
-    CsvReader &set_header(bool present) { return set(options_.header, present ? CDTREE_HEADER_PRESENT : CDTREE_HEADER_ABSENT); }
+    CsvReader &set_header(bool present) {
+        return set(options_.header, present ? CDTREE_HEADER_PRESENT : CDTREE_HEADER_ABSENT);
+    }
     /// The column to predict, in place of the last.
     CsvReader &set_target(CsvColumn column) { return set(target_, std::vector<CsvColumn>(1, column)); }
     CsvReader &set_target_kind(cdtree_csv_targets kind) { return set(options_.target_kind, kind); }
     /// Columns to read as categories even if they hold numbers.
-    CsvReader &set_categorical(std::initializer_list<CsvColumn> columns) { return set(categorical_, columns); }
+    CsvReader &set_categorical(std::initializer_list<CsvColumn> columns) {
+        return set(categorical_, columns);
+    }
     /// Columns in which a word is an error.
     CsvReader &set_numeric(std::initializer_list<CsvColumn> columns) { return set(numeric_, columns); }
-    CsvReader &set_delimiter(char delimiter) { return set(options_.delimiter, static_cast<uint8_t>(delimiter)); }
+    CsvReader &set_delimiter(char delimiter) {
+        return set(options_.delimiter, static_cast<uint8_t>(delimiter));
+    }
     CsvReader &set_decimal_mark(char mark) { return set(options_.decimal_mark, static_cast<uint8_t>(mark)); }
     /// A label of the WHATWG Encoding Standard, such as "gbk".
     CsvReader &set_encoding(const std::string &label) { return set(encoding_, label); }
@@ -87,7 +95,8 @@ public:
     Table read(const std::string &path) { return read_with(cdtree_csv_read, detail::c_str(path)); }
 
     Table read_bytes(const std::string &contents) {
-        return read_with(cdtree_csv_read_bytes, reinterpret_cast<const uint8_t *>(contents.data()), contents.size());
+        return read_with(cdtree_csv_read_bytes, reinterpret_cast<const uint8_t *>(contents.data()),
+                         contents.size());
     }
 
 private:

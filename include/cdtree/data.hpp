@@ -40,8 +40,10 @@ template <class To, class From> To convert(From number, const char *name, Eigen:
 class Matrix {
 public:
     template <class X> Matrix(const Eigen::DenseBase<X> &x) {
-        using Cell = typename std::conditional<std::is_same<typename X::Scalar, float>::value, float, double>::type;
-        constexpr bool in_place = std::is_same<typename X::Scalar, Cell>::value && (X::Flags & Eigen::DirectAccessBit);
+        using Cell =
+            typename std::conditional<std::is_same<typename X::Scalar, float>::value, float, double>::type;
+        constexpr bool in_place =
+            std::is_same<typename X::Scalar, Cell>::value && (X::Flags & Eigen::DirectAccessBit);
         look_at<Cell>(x.derived(), std::integral_constant<bool, in_place>());
     }
 
@@ -74,7 +76,9 @@ template <class T> class Vector {
 public:
     Vector(std::initializer_list<T> items) : items_(items) {}
 
-    template <class U> Vector(const std::vector<U> &items) { copy(items, static_cast<Eigen::Index>(items.size())); }
+    template <class U> Vector(const std::vector<U> &items) {
+        copy(items, static_cast<Eigen::Index>(items.size()));
+    }
 
     template <class Y> Vector(const Eigen::DenseBase<Y> &y) {
         if (y.rows() > 1 && y.cols() > 1)

@@ -33,6 +33,7 @@ public:
     Self &set_max_features(int count) { return set_int("max_features", count); }
     Self &set_max_features(double share) { return set_double("max_features", share); }
     Self &set_max_features(const std::string &rule) { return set_word("max_features", rule); }
+    Self &set_guide_rows(int64_t rows) { return set_int("guide_rows", rows); }
     Self &set_seed(uint64_t seed) { return set_int("seed", static_cast<int64_t>(seed)); }
     Self &set_ccp_alpha(double alpha) { return set_double("ccp_alpha", alpha); }
     Self &set_shrinkage(double strength) { return set_double("shrinkage", strength); }
@@ -51,20 +52,24 @@ public:
         return self();
     }
 
-    /// `callback` is told the share of the work that is done, on the calling thread, and returns whether to go
-    /// on. What it throws stops the work and reaches the caller.
+    /// `callback` is told the share of the work that is done, on the calling thread, and returns whether to
+    /// go on. What it throws stops the work and reaches the caller.
     Self &set_progress(std::function<bool(double)> callback) {
         progress_ = std::move(callback);
         return self();
     }
 
     Self &fit(const Matrix &x, Vector<Y> y) { return fit(Data(x, std::move(y))); }
-    Self &fit(const Matrix &x, Vector<Y> y, Vector<double> weights) { return fit(Data(x, std::move(y), std::move(weights))); }
+    Self &fit(const Matrix &x, Vector<Y> y, Vector<double> weights) {
+        return fit(Data(x, std::move(y), std::move(weights)));
+    }
     Self &fit(const Data &training) { return build(training, nullptr, nullptr); }
     Self &fit(const Table &training) { return build(rows_of(training, Y()), nullptr, training.c_schema()); }
 
     /// The validation rows prune the tree by reduced error, or guide "auto".
-    Self &fit_with_validation(const Data &training, const Data &validation) { return build(training, &validation, nullptr); }
+    Self &fit_with_validation(const Data &training, const Data &validation) {
+        return build(training, &validation, nullptr);
+    }
 
     /// Both tables come from one CsvReader.
     Self &fit_with_validation(const Table &training, const Table &validation) {
@@ -85,12 +90,17 @@ public:
     }
 
     /// An object with no tree, and with the settings that this tree was grown with: after "auto", its choice.
-    Self fitted_settings() const { return holding(detail::make<cdtree_tree>(cdtree_fitted_settings, handle())); }
+    Self fitted_settings() const {
+        return holding(detail::make<cdtree_tree>(cdtree_fitted_settings, handle()));
+    }
 
-    static Self load(const std::string &path) { return loaded(detail::make<cdtree_tree>(cdtree_load, detail::c_str(path))); }
+    static Self load(const std::string &path) {
+        return loaded(detail::make<cdtree_tree>(cdtree_load, detail::c_str(path)));
+    }
 
     static Self from_bytes(const std::string &bytes) {
-        return loaded(detail::make<cdtree_tree>(cdtree_from_bytes, reinterpret_cast<const uint8_t *>(bytes.data()), bytes.size()));
+        return loaded(detail::make<cdtree_tree>(
+            cdtree_from_bytes, reinterpret_cast<const uint8_t *>(bytes.data()), bytes.size()));
     }
 
 protected:
@@ -102,9 +112,12 @@ protected:
     }
     Self &set_int(const char *name, int64_t value) { return set(cdtree_set_int, name, value); }
     Self &set_double(const char *name, double value) { return set(cdtree_set_double, name, value); }
-    Self &set_word(const char *name, const std::string &value) { return set(cdtree_set_string, name, detail::c_str(value)); }
+    Self &set_word(const char *name, const std::string &value) {
+        return set(cdtree_set_string, name, detail::c_str(value));
+    }
 
-    /// Runs a C call that learns, on a copy of the handle that has the schema and the callback. Returns the copy.
+    /// Runs a C call that learns, on a copy of the handle that has the schema and the callback. Returns the
+    /// copy.
     template <class Call> Handle train(const Data &training, const cdtree_schema *schema, Call call) const {
         const cdtree_dataset data = training.view();
         Handle tree = clone();
@@ -146,7 +159,8 @@ private:
     std::shared_ptr<const cdtree_schema> schema_for(size_t cols) const {
         if (schema_ || categorical_.empty()) return schema_;
         auto schema = detail::make<cdtree_schema>(cdtree_schema_new, cols);
-        for (size_t col : categorical_) detail::check(cdtree_schema_set_column(schema.get(), col, nullptr, 1, nullptr, 0));
+        for (size_t col : categorical_)
+            detail::check(cdtree_schema_set_column(schema.get(), col, nullptr, 1, nullptr, 0));
         return {std::move(schema)};
     }
 

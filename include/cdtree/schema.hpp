@@ -9,7 +9,8 @@
 namespace cdtree {
 
 struct Column {
-    Column(std::string its_name = "", bool is_categorical = false, std::vector<std::string> its_categories = {})
+    Column(std::string its_name = "", bool is_categorical = false,
+           std::vector<std::string> its_categories = {})
         : name(std::move(its_name)), categorical(is_categorical), categories(std::move(its_categories)) {}
 
     std::string name;
@@ -48,7 +49,8 @@ inline Owned<cdtree_schema> to_c(const Schema &schema) {
     return out;
 }
 
-template <class Call, class... Args> std::vector<std::string> get_names(size_t count, Call call, Args... args) {
+template <class Call, class... Args>
+std::vector<std::string> get_names(size_t count, Call call, Args... args) {
     std::vector<cdtree_text> texts(count);
     check(call(args..., texts.data(), count));
     std::vector<std::string> names;
@@ -58,7 +60,8 @@ template <class Call, class... Args> std::vector<std::string> get_names(size_t c
 
 inline Schema from_c(const cdtree_schema *from) {
     const auto info = get<cdtree_schema_info>(cdtree_schema_get_info, from);
-    Schema schema = {{}, to_string(info.target), get_names(info.class_names, cdtree_schema_get_class_names, from)};
+    Schema schema = {
+        {}, to_string(info.target), get_names(info.class_names, cdtree_schema_get_class_names, from)};
     for (size_t col = 0; col < info.cols; ++col) {
         const auto column = get<cdtree_column>(cdtree_schema_get_column, from, col);
         schema.columns.emplace_back(to_string(column.name), column.categorical != 0,

@@ -30,7 +30,8 @@ public:
     /// The nodes that each row visits, from the root on.
     std::vector<std::vector<uint32_t>> decision_paths(const Matrix &x) const {
         std::vector<size_t> offsets(x.view().rows + 1);
-        const auto nodes = detail::make<uint32_t>(cdtree_decision_paths, handle(), &x.view(), offsets.data(), offsets.size());
+        const auto nodes = detail::make<uint32_t>(cdtree_decision_paths, handle(), &x.view(), offsets.data(),
+                                                  offsets.size());
         return split(nodes.get(), offsets);
     }
 
@@ -47,19 +48,28 @@ public:
     size_t leaf_count() const { return detail::get<size_t>(cdtree_get_leaf_count, handle()); }
     size_t depth() const { return detail::get<size_t>(cdtree_get_depth, handle()); }
     /// The root is node 0. A node's operands are valid until the tree is rebuilt or destroyed.
-    cdtree_node node(size_t index) const { return detail::get<cdtree_node>(cdtree_get_nodes, handle(), index, size_t(1)); }
-    Eigen::VectorXd feature_importances() const { return fill<Eigen::VectorXd>(column_count(), cdtree_get_importances); }
+    cdtree_node node(size_t index) const {
+        return detail::get<cdtree_node>(cdtree_get_nodes, handle(), index, size_t(1));
+    }
+    Eigen::VectorXd feature_importances() const {
+        return fill<Eigen::VectorXd>(column_count(), cdtree_get_importances);
+    }
     Schema schema() const { return detail::from_c(fitted_schema().get()); }
     /// How "auto" scored the settings that it chose.
     cdtree_tuning tuning() const { return detail::get<cdtree_tuning>(cdtree_get_tuning, handle()); }
 
     /// The tree as "text", "rules", "dot", "json" or "c".
     std::string export_as(const std::string &format, const ExportOptions &options = ExportOptions()) const {
-        const size_t depth = static_cast<size_t>(options.max_depth), decimals = static_cast<size_t>(options.decimals);
-        const auto features = detail::c_strs(options.feature_names), classes = detail::c_strs(options.class_names);
+        const size_t depth = static_cast<size_t>(options.max_depth),
+                     decimals = static_cast<size_t>(options.decimals);
+        const auto features = detail::c_strs(options.feature_names),
+                   classes = detail::c_strs(options.class_names);
         const cdtree_export_options given = {options.max_depth < 0 ? nullptr : &depth,
                                              options.decimals < 0 ? nullptr : &decimals,
-                                             features.data(), features.size(), classes.data(), classes.size(),
+                                             features.data(),
+                                             features.size(),
+                                             classes.data(),
+                                             classes.size(),
                                              detail::c_str(options.function_name)};
         return get_string<char>(cdtree_export, detail::c_str(format), &given);
     }
@@ -70,7 +80,9 @@ public:
 
     /// Settings, by the names that cdtree.h lists.
     int64_t get_int(const char *name) const { return detail::get<int64_t>(cdtree_get_int, handle(), name); }
-    double get_double(const char *name) const { return detail::get<double>(cdtree_get_double, handle(), name); }
+    double get_double(const char *name) const {
+        return detail::get<double>(cdtree_get_double, handle(), name);
+    }
     std::string get_word(const char *name) const {
         return detail::to_string(detail::get<cdtree_text>(cdtree_get_string, handle(), name));
     }
@@ -93,7 +105,9 @@ protected:
 
     Handle clone() const { return detail::make<cdtree_tree>(cdtree_clone, handle()); }
     cdtree_shape shape() const { return detail::get<cdtree_shape>(cdtree_get_shape, handle()); }
-    detail::Owned<cdtree_schema> fitted_schema() const { return detail::make<cdtree_schema>(cdtree_get_schema, handle()); }
+    detail::Owned<cdtree_schema> fitted_schema() const {
+        return detail::make<cdtree_schema>(cdtree_get_schema, handle());
+    }
 
     /// A table's features, if it codes them as the tree does.
     Matrix features_of(const Table &table) const {
@@ -108,9 +122,11 @@ protected:
         return out;
     }
 
-    template <class T> static std::vector<std::vector<T>> split(const T *items, const std::vector<size_t> &offsets) {
+    template <class T>
+    static std::vector<std::vector<T>> split(const T *items, const std::vector<size_t> &offsets) {
         std::vector<std::vector<T>> parts;
-        for (size_t part = 1; part < offsets.size(); ++part) parts.emplace_back(items + offsets[part - 1], items + offsets[part]);
+        for (size_t part = 1; part < offsets.size(); ++part)
+            parts.emplace_back(items + offsets[part - 1], items + offsets[part]);
         return parts;
     }
 

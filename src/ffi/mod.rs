@@ -39,5 +39,8 @@ pub use self::{
 #[test]
 fn the_committed_header_is_current() {
     let generated = include_str!(concat!(env!("OUT_DIR"), "/cdtree.h"));
-    assert!(include_str!("../../include/cdtree.h") == generated, "include/cdtree.h is stale; run `make header`");
+    assert!(
+        include_str!("../../include/cdtree.h") == generated,
+        "include/cdtree.h is stale; run `make header`"
+    );
 }

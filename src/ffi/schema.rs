@@ -7,8 +7,8 @@ use std::sync::Arc;
 use super::handle::{cdtree_tree, model_of};
 use super::pointers::{check_places, optional_text, output, put, put_new, required, texts};
 use super::status::{Outcome, cdtree_status, guard};
-use crate::limits::MAX_COLUMNS;
 use crate::error::ensure;
+use crate::limits::MAX_COLUMNS;
 use crate::{Column, ColumnKind, Error, Result, Schema, memory};
 
 /// Borrowed UTF-8 that does not end in NUL. Print it with `printf("%.*s", (int)text.size, text.data)`.
@@ -235,7 +235,10 @@ pub extern "C" fn cdtree_get_schema(
 /// Fails unless a table with schema `other` can go with a tree or a table with `schema`: it has the same columns
 /// in the same order, and no code or label stands for different text. Tables from one reader always do.
 #[unsafe(no_mangle)]
-pub extern "C" fn cdtree_schema_check_match(schema: Option<&cdtree_schema>, other: Option<&cdtree_schema>) -> cdtree_status {
+pub extern "C" fn cdtree_schema_check_match(
+    schema: Option<&cdtree_schema>,
+    other: Option<&cdtree_schema>,
+) -> cdtree_status {
     guard(|| Ok(check_match(&required(schema, "schema")?.0, &required(other, "other")?.0)?))
 }
 
@@ -252,11 +255,16 @@ fn check_match(expected: &Schema, found: &Schema) -> Result<()> {
             "the table's column {col} is {name:?}, but {wanted:?} is expected; {ADVICE}"
         );
         ensure!(
-            expected.categories.is_empty() == found.categories.is_empty() && agree(&expected.categories, &found.categories),
+            expected.categories.is_empty() == found.categories.is_empty()
+                && agree(&expected.categories, &found.categories),
             Data,
             "the table codes the text of column {col} differently; {ADVICE}"
         );
     }
-    ensure!(agree(&expected.class_names, &found.class_names), Data, "the table codes its labels differently; {ADVICE}");
+    ensure!(
+        agree(&expected.class_names, &found.class_names),
+        Data,
+        "the table codes its labels differently; {ADVICE}"
+    );
     Ok(())
 }

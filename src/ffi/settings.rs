@@ -85,6 +85,7 @@ impl cdtree_tree {
                     _ => return Err(value.mismatch(name, "a count, a fraction, all, sqrt or log2")),
                 }
             }
+            "guide_rows" => params.guide_rows = value.count(name)?,
             "seed" => params.seed = value.int(name)?.cast_unsigned(),
             "max_bin" => params.max_bin = value.count(name)?,
             "discretiser" => params.discretiser = value.text(name)?.parse()?,
@@ -129,6 +130,7 @@ impl cdtree_tree {
                 MaxFeatures::Sqrt => Text("sqrt"),
                 MaxFeatures::Log2 => Text("log2"),
             },
+            "guide_rows" => count(params.guide_rows),
             "seed" => Int(params.seed.cast_signed()),
             "max_bin" => count(params.max_bin),
             "discretiser" => Text(params.discretiser.name()),
@@ -176,7 +178,8 @@ unsafe fn get<T>(
 ///     min_samples_split  2        the fewest rows that a node needs to be split
 ///     min_samples_leaf   1        the fewest rows in a leaf
 ///     max_features       "all"    the number of columns that each node draws
-///     seed               0        seeds those draws
+///     guide_rows         0        CART: synthetic rows, labelled by a small forest, that help choose splits
+///     seed               0        seeds "max_features", "guide_rows" and the folds of "auto"
 ///     max_bin            0        ID3: the most intervals of a numeric column; 0 stops by the MDL rule
 ///     subtree_raising    1        C4.5: whether pruning may replace a node by its largest branch
 ///     fold_leaves        0        whether sibling leaves of one class are folded into their parent
@@ -324,4 +327,14 @@ pub extern "C" fn cdtree_fitted_settings(
             Ok(cdtree_tree { params: model_of(tree)?.params().clone(), ..cdtree_tree::default() })
         })
     })
+}
+
+#[cfg(test)]
+#[test]
+fn every_field_of_params_is_a_setting() {
+    let mut tree = cdtree_tree::default();
+    for name in serde_json::to_value(Params::default()).unwrap().as_object().unwrap().keys() {
+        tree.set(name, tree.get(name).unwrap()).unwrap();
+    }
+    assert_eq!(tree.params, Params::default());
 }

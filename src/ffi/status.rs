@@ -201,7 +201,8 @@ mod tests {
     fn panics() {
         assert_eq!(guard(|| panic!("secret one")), CDTREE_ERROR_INTERNAL);
         assert_eq!(last_error(), "internal error: secret one");
-        let on_worker = || Workers::run(2, InstructionSet::new(), usize::MAX, None, |_| panic!("secret {}", 2));
+        let on_worker =
+            || Workers::run(2, InstructionSet::new(), usize::MAX, None, |_| panic!("secret {}", 2));
         assert_eq!(guard(|| Ok(on_worker()?)), CDTREE_ERROR_INTERNAL);
         assert_eq!(last_error(), "internal error: secret 2");
         assert!(panic::catch_unwind(|| panic!("the host's own")).is_err());

@@ -6,5 +6,6 @@ int main() {
     const auto iris = RFCSV<MatrixXf, MatrixXi>("../data/iris.csv").getData();
     CDTree tree(-1, 0, 0);
     tree.buildTree(iris.first, iris.second, "CART");
-    cout << (tree.predict(iris.first) - iris.second).count() << " wrong with cdtree " << cdtree_version() << endl;
+    cout << (tree.predict(iris.first) - iris.second).count() << " wrong with cdtree " << cdtree_version()
+         << endl;
 }

@@ -57,7 +57,7 @@ configure found -DCMAKE_PREFIX_PATH="$work/moved here" -DWANTED="${version%.*}"
 cmake --build found >/dev/null
 works found/usual 1
 works found/static 0
-{ configure found -DWANTED=99 2>&1 || true; } | grep -q 'compatible'
+{ configure found -DWANTED=99 2>&1 || true; } | grep compatible >/dev/null
 
 # The rest compile the crate again. They check its packaging and not its speed, so nothing is optimised.
 export CARGO_TARGET_DIR=$checkout/build/install-target CARGO_INCREMENTAL=0
