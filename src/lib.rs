@@ -17,12 +17,15 @@ mod export;
 #[doc(hidden)]
 pub mod ffi;
 mod grow;
+mod guide;
+mod learner;
 pub mod limits;
 mod memory;
 mod model;
 mod params;
 mod prune;
 mod train;
+mod tune;
 mod workers;
 
 pub use data::{Column, ColumnKind, Dataset, Matrix, Schema, Target, Value, csv};

@@ -143,8 +143,8 @@ pub struct Params {
     pub min_info_gain: f64,
     /// How many columns each node draws.
     pub max_features: MaxFeatures,
-    /// CART: how many synthetic rows, labelled by a small forest, join the training rows in choosing the
-    /// splits; 0 is off. The nodes' values still come from the training rows alone.
+    /// CART: for each training row, how many synthetic rows help to choose the splits; 0 is off. A small forest
+    /// labels them. The nodes' values still come from the training rows alone.
     pub guide_rows: usize,
     /// Seeds the draws of `max_features`, of `guide_rows` and of the folds of `"auto"`.
     pub seed: u64,
@@ -276,6 +276,11 @@ impl Params {
         ] {
             ensure!(classify || !is_set, Parameter, "{name} does not apply to {task}");
         }
+        ensure!(
+            !by_entropy || self.guide_rows == 0,
+            Parameter,
+            "guide_rows does not apply to {algorithm}; it takes CART or auto"
+        );
         if self.algorithm == Algorithm::Id3 {
             ensure!(
                 self.max_bin != 1,

@@ -3,10 +3,12 @@
 use fearless_simd::Level;
 
 use crate::data::Sample;
-use crate::grow::{self, Table};
+use crate::error::ensure;
+use crate::grow::Table;
+use crate::learner::Learner;
 use crate::prune::{CostComplexityPath, WeakestLinks};
 use crate::workers::{Progress, Workers};
-use crate::{Dataset, Model, Params, Result, Schema};
+use crate::{Algorithm, Dataset, Model, Params, Result, Schema, tune};
 
 /// Nanoseconds that a fit spends on one cell, roughly.
 const WORK_PER_CELL: usize = 15;
@@ -60,38 +62,63 @@ impl<'a, 'v> Trainer<'a, 'v> {
     /// Grows and prunes a tree.
     pub fn fit(self, data: &Dataset) -> Result<Model> {
         let params = self.params;
-        let sample = Sample::training(data, &params.class_weight)?;
-        params.check_for(sample.is_classification())?;
-        let schema = self.schema.unwrap_or(&Schema::default()).fitted_to(data.x.columns())?;
-        let _validation = self.validation.map(|data| sample.validation(&data)).transpose()?;
-        let work = data.x.rows().saturating_mul(data.x.columns()).saturating_mul(WORK_PER_CELL);
-        let tree = Workers::run(self.threads, self.level, work, self.progress, |workers| {
-            workers.plan(2 * sample.rows.len());
-            let table = Table::encode(&sample, &schema, params, workers)?;
-            grow::grow(table, params, workers)
+        let ((tree, params, tuning), schema, labels) = self.run(data, params, |learner, table| {
+            let (params, tuning) = match params.algorithm {
+                Algorithm::Auto => tune::choose(learner, &table, params)?,
+                _ => (params.clone(), None),
+            };
+            let grown = learner.grow(table, &learner.sample.rows, &params)?;
+            Ok((learner.prune(grown, &params, tuning.is_none())?, params, tuning))
         })?;
-        Model::new(tree, schema, sample.labels, params.clone(), None)
+        Model::new(tree, schema, labels, params, tuning)
     }
 
-    /// Every step of cost-complexity pruning for the tree that [`fit`](Self::fit) gives when `ccp_alpha` is 0.
+    /// Every step of cost-complexity pruning for the tree that [`fit`](Self::fit) would apply `ccp_alpha` to.
     pub fn cost_complexity_path(self, data: &Dataset) -> Result<CostComplexityPath> {
-        let params = Params { ccp_alpha: 0.0, ..self.params.clone() };
-        let Self { schema, validation, threads, level, progress, .. } = self;
-        let progress = progress.map(|progress| progress as Progress);
-        let model = Trainer { params: &params, schema, validation, threads, level, progress }.fit(data)?;
-        WeakestLinks::by_impurity(model.tree())?.path()
+        let params = self.params;
+        ensure!(
+            params.algorithm != Algorithm::Auto && params.guide_rows == 0,
+            Parameter,
+            "the cost-complexity path needs ID3, C4.5 or CART with guide_rows 0; algorithm is {} and guide_rows is {}",
+            params.algorithm.name(),
+            params.guide_rows
+        );
+        let (path, ..) = self.run(data, params, |learner, table| {
+            WeakestLinks::new(&learner.grow(table, &learner.sample.rows, params)?.tree)?.path()
+        })?;
+        Ok(path)
     }
 
     /// The rising cuts that ID3 makes in each column with these settings. A categorical column has none.
     pub fn cuts(self, data: &Dataset) -> Result<Vec<Vec<f64>>> {
-        let params = Params { algorithm: crate::Algorithm::Id3, criterion: None, ..self.params.clone() };
+        let params =
+            Params { algorithm: Algorithm::Id3, criterion: None, guide_rows: 0, ..self.params.clone() };
+        Ok(self.run(data, &params, |_, table| table.cuts())?.0)
+    }
+
+    /// Checks and encodes `data` for `job`. Returns its result with the schema and the labels.
+    fn run<T: Send>(
+        self,
+        data: &Dataset,
+        params: &Params,
+        job: impl for<'t> FnOnce(&Learner<'t>, Table<'t>) -> Result<T> + Send,
+    ) -> Result<(T, Schema, Vec<i32>)> {
         let sample = Sample::training(data, &params.class_weight)?;
         params.check_for(sample.is_classification())?;
         let schema = self.schema.unwrap_or(&Schema::default()).fitted_to(data.x.columns())?;
-        let work = data.x.rows().saturating_mul(data.x.columns()).saturating_mul(WORK_PER_CELL);
-        Workers::run(self.threads, self.level, work, self.progress, |workers| {
-            workers.plan(sample.rows.len());
-            Table::encode(&sample, &schema, &params, workers)?.cuts()
-        })
+        let validation = self.validation.map(|data| sample.validation(&data)).transpose()?;
+        let rows = sample.rows.len();
+        let growth = match params.algorithm {
+            Algorithm::Auto => tune::planned_rows(&sample, validation.is_some(), params)?,
+            _ => Learner::planned_rows(rows, params),
+        };
+        let work = growth.saturating_mul(data.x.columns()).saturating_mul(WORK_PER_CELL);
+        let result = Workers::run(self.threads, self.level, work, self.progress, |workers| {
+            workers.plan(rows.saturating_add(growth));
+            let learner =
+                Learner { sample: &sample, validation: validation.as_ref(), schema: &schema, workers };
+            job(&learner, Table::encode(&sample, &schema, params, workers)?)
+        })?;
+        Ok((result, schema, sample.labels))
     }
 }

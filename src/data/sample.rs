@@ -85,6 +85,26 @@ impl<'a> Sample<'a> {
         }
     }
 
+    /// `rows` by target, then by their cells, then by weight: an order that does not depend on the one they came in.
+    pub fn in_value_order(&self, rows: &[u32]) -> Result<Vec<u32>> {
+        // Adding 0 makes -0 equal to 0, and all missing values are alike.
+        let plain = |value: f64| if value.is_nan() { f64::INFINITY } else { value + 0.0 };
+        let cell = |row: u32, column| plain(self.x.get(row as usize, column));
+        let target = |row: u32| match &self.outcome {
+            Outcome::Classes(classes) => classes[row as usize].into(),
+            Outcome::Values(values) => plain(values[row as usize]),
+        };
+        let mut keyed = memory::collect(rows.iter().map(|&row| (target(row), cell(row, 0), row)))?;
+        keyed.sort_unstable_by(|a, b| {
+            a.0.total_cmp(&b.0).then(a.1.total_cmp(&b.1)).then_with(|| {
+                let mut by_cell =
+                    (1..self.x.columns()).map(|column| cell(a.2, column).total_cmp(&cell(b.2, column)));
+                by_cell.find(|order| order.is_ne()).unwrap_or(self.weight(a.2).total_cmp(&self.weight(b.2)))
+            })
+        });
+        memory::collect(keyed.iter().map(|&(.., row)| row))
+    }
+
     fn read(data: &Dataset<'a>, labels: Vec<i32>, role: &str) -> Result<Self> {
         let outcome = match data.y {
             Target::Labels(y) => Outcome::Classes(class_indices(y, &labels)?),

@@ -4,7 +4,7 @@ use super::{Tree, heaviest};
 use crate::{Result, memory};
 
 #[derive(Clone, Debug, PartialEq)]
-pub(super) struct Estimates {
+pub(crate) struct Estimates {
     /// By node: the class index, or the number.
     predictions: Vec<f64>,
     /// Nodes by classes. Empty without shrinkage, when a node's own totals give its probabilities.

@@ -7,9 +7,9 @@ mod router;
 mod split;
 mod tree;
 
-use estimates::Estimates;
+pub(crate) use estimates::Estimates;
 pub use predict::Predictor;
-use router::Router;
+pub(crate) use router::{BLOCK, Router};
 pub use split::{Split, Test};
 pub(crate) use tree::heaviest;
 pub use tree::{ClassTotal, Summary, Tree};

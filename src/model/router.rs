@@ -9,7 +9,7 @@ use super::{Test, Tree};
 use crate::{Result, Value, memory};
 
 /// The most rows that are walked together.
-pub(super) const BLOCK: usize = 256;
+pub(crate) const BLOCK: usize = 256;
 /// Steps between looks at which rows have arrived.
 const STRIDE: usize = 3;
 
@@ -23,7 +23,7 @@ struct Hop {
 }
 
 #[derive(Clone, Debug, PartialEq)]
-pub(super) struct Router {
+pub(crate) struct Router {
     hops: Vec<Hop>,
     /// By node: 1 where a missing value goes to the second child.
     missing: Vec<u8>,

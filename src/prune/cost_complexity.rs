@@ -34,14 +34,10 @@ pub(crate) struct WeakestLinks {
 }
 
 impl WeakestLinks {
-    pub fn by_impurity(tree: &Tree) -> Result<Self> {
-        Self::new(tree, |summary| summary.weight * summary.impurity)
-    }
-
-    /// `cost` is what a node's rows cost in all when it is a leaf.
-    pub fn new(tree: &Tree, cost: impl Fn(Summary) -> f64) -> Result<Self> {
+    pub fn new(tree: &Tree) -> Result<Self> {
         let total = tree.summary(0).weight;
-        let costs = memory::collect((0..tree.node_count()).map(|node| cost(tree.summary(node)) / total))?;
+        let cost = |summary: Summary| summary.weight / total * summary.impurity;
+        let costs = memory::collect((0..tree.node_count()).map(|node| cost(tree.summary(node))))?;
         let leaf = Link { alpha: 0.0, gain: 0.0, leaves: 0.0, weaker: [NONE; 2] };
         let mut all = Self { links: memory::filled(tree.node_count(), leaf)?, leaf_cost: 0.0 };
         for node in (0..tree.node_count()).rev() {
@@ -69,13 +65,9 @@ impl WeakestLinks {
         Ok(all)
     }
 
-    /// The least alpha that makes `node` a leaf; 0 if it is one already.
-    pub fn alpha(&self, node: usize) -> f64 {
-        self.links[node].alpha
-    }
-
-    pub fn cuts(&self, node: usize, alpha: f64) -> bool {
-        self.alpha(node) <= alpha * (1.0 + ROUNDING)
+    /// By node, the least alpha that makes it a leaf, less a hair so that rounding cannot decide.
+    pub fn alphas(&self) -> Result<Vec<f64>> {
+        memory::collect(self.links.iter().map(|link| link.alpha * (1.0 - ROUNDING)))
     }
 
     pub fn path(&self) -> Result<CostComplexityPath> {
@@ -103,7 +95,8 @@ impl WeakestLinks {
     fn merge(&mut self, mut first: u32, mut second: u32) -> u32 {
         let (mut top, mut last) = (NONE, NONE);
         loop {
-            if first == NONE || (second != NONE && self.alpha(second as usize) > self.alpha(first as usize)) {
+            let alpha = |node: u32| self.links[node as usize].alpha;
+            if first == NONE || (second != NONE && alpha(second) > alpha(first)) {
                 (first, second) = (second, first);
             }
             *self.links.get_mut(last as usize).map_or(&mut top, |link| &mut link.weaker[0]) = first;

@@ -1,0 +1,97 @@
+//! Makes synthetic rows. Each starts as a training row, and about half of its cells then move towards those of
+//! neighbours. Numbers move by rank, so every cell is a value that the column has, and scale does not matter.
+
+use std::cmp::Ordering;
+
+use ndarray::{Array2, ArrayView2};
+
+use super::Guide;
+use super::forest::Forest;
+use crate::grow::mix;
+use crate::{ColumnKind, Error, Result, Value, memory};
+
+/// A row's neighbours lie this many places either side of it in the order of a tree's leaves.
+const REACH: usize = 30;
+/// The cells that move, out of 256.
+const MOVED: u8 = 115;
+/// A cell moves up to this many times the way to its neighbour's, so that rows reach past their own class.
+const FARTHEST: f64 = 1.75;
+/// The rank of a category or of a missing value.
+const UNRANKED: u32 = u32::MAX;
+
+/// One column of the training rows.
+struct Ranked<T> {
+    cells: Vec<(T, u32)>,
+    /// The distinct numbers, rising.
+    values: Vec<T>,
+}
+
+impl<T: Value> Ranked<T> {
+    fn new(cells: impl Iterator<Item = T> + Clone, kind: ColumnKind) -> Result<Self> {
+        let is_ranked = |cell: &T| kind == ColumnKind::Numeric && !f64::is_nan((*cell).into());
+        let mut values = memory::collect(cells.clone().filter(is_ranked))?;
+        values.sort_unstable_by(|a, b| a.partial_cmp(b).unwrap_or(Ordering::Equal));
+        values.dedup();
+        let rank = |cell| {
+            if is_ranked(&cell) { values.partition_point(|&value| value < cell) as u32 } else { UNRANKED }
+        };
+        Ok(Self { cells: memory::collect(cells.map(|cell| (cell, rank(cell))))?, values })
+    }
+
+    /// The value `share` of the way from one row's cell to another's; the other's where there is no way between.
+    #[inline]
+    fn between(&self, from: usize, to: usize, share: f64) -> T {
+        match (self.cells[from], self.cells[to]) {
+            ((_, UNRANKED), (cell, _)) | (_, (cell, UNRANKED)) => cell,
+            ((_, from), (_, to)) => {
+                let rank = f64::from(from) + share * (f64::from(to) - f64::from(from));
+                self.values[((rank + 0.5) as usize).min(self.values.len() - 1)]
+            }
+        }
+    }
+}
+
+impl Guide<'_, '_> {
+    /// `passes` rows for each of `rows`, one pass after another. The first `copies` passes are the rows as they are.
+    pub(super) fn blend<T: Value>(
+        &self,
+        x: &ArrayView2<T>,
+        rows: &[u32],
+        forest: &Forest,
+        copies: usize,
+        passes: usize,
+    ) -> Result<Array2<T>> {
+        let (count, width) = (rows.len(), x.ncols());
+        let columns = self.workers.map(self.schema.columns.iter().enumerate(), |(index, column)| {
+            Ranked::new(rows.iter().map(|&row| x[[row as usize, index]]), column.kind)
+        })?;
+        let class = |place: usize| self.sample.class(rows[place]);
+        let mut cells = memory::zeroed((passes * count).saturating_mul(width))?;
+        self.workers.map(cells.chunks_mut(count * width).enumerate(), |(pass, cells)| {
+            let order = &forest.members[pass % forest.members.len()].order;
+            let seed = mix(!self.params.seed, pass as u64);
+            let mut start = 0;
+            for kin in order.chunk_by(|&a, &b| class(a as usize) == class(b as usize)) {
+                for (index, &place) in kin.iter().enumerate() {
+                    let span = kin.len().min(2 * REACH + 1);
+                    let neighbours = &kin[index.saturating_sub(REACH).min(kin.len() - span)..][..span];
+                    let place = place as usize;
+                    for (at, (cell, column)) in cells[place * width..].iter_mut().zip(&columns).enumerate() {
+                        let draw = mix(seed, ((start + index) * width + at) as u64);
+                        let neighbour = neighbours[((draw >> 48) as usize * span) >> 16] as usize;
+                        let share = f64::from((draw >> 32) as u16) / 65536.0 * FARTHEST;
+                        let stays = draw as u8 >= MOVED;
+                        *cell = if pass < copies {
+                            column.cells[place].0
+                        } else {
+                            column.between(place, if stays { place } else { neighbour }, share)
+                        };
+                    }
+                }
+                start += kin.len();
+            }
+            Ok(())
+        })?;
+        Array2::from_shape_vec((passes * count, width), cells).map_err(|_| Error::OutOfMemory)
+    }
+}

@@ -1,0 +1,128 @@
+//! Scores one grown tree on held-out rows, at every step of pruning and every shrinkage at once.
+
+use crate::data::Sample;
+use crate::learner::Grown;
+use crate::model::Estimates;
+use crate::prune::fold_steps;
+use crate::prune::summaries::{Summaries, Tally, loss};
+use crate::{Params, Result, memory};
+
+/// The values of `ccp_alpha` that are tried; each is √2 times the one before.
+pub(super) const STEPS: usize = 128;
+/// More than a split of classes can gain for each leaf that it adds.
+const MOST_BITS: f64 = 2.0;
+/// In rows of mean weight.
+const SHRINKAGES: [f64; 8] = [0.0, 1.0, 2.0, 4.0, 8.0, 16.0, 32.0, 64.0];
+/// Shrinkage keeps a probability for every class at every node, which is too much for more classes than this.
+const MOST_SHRUNK_CLASSES: usize = 64;
+
+/// A pruned tree's results, which add up over its leaves and over folds.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Point {
+    /// The weight of the rows that it gets wrong, or its squared error.
+    pub loss: f64,
+    /// The squared error of its probabilities, or else `loss` again.
+    pub squares: f64,
+    pub leaves: f64,
+}
+
+impl Point {
+    #[inline]
+    pub fn add(&mut self, other: Self, factor: f64) {
+        self.loss += other.loss * factor;
+        self.squares += other.squares * factor;
+        self.leaves += other.leaves * factor;
+    }
+}
+
+pub(super) type Curve = [Point; STEPS];
+
+/// The settings that one grown tree is scored for.
+pub(super) struct Grid {
+    pub alphas: [f64; STEPS],
+    pub shrinkages: Vec<f64>,
+    pub classes: usize,
+    pub scores_probabilities: bool,
+}
+
+impl Grid {
+    /// Keeps the caller's `shrinkage` if there is one, and prunes at least as hard as the caller's `ccp_alpha`.
+    pub fn new(sample: &Sample, given: &Params) -> Result<Self> {
+        let (classes, whole) = (sample.labels.len(), Tally::total(sample, &sample.rows)?);
+        let top = if classes > 0 { MOST_BITS } else { 2.0 * whole.impurity };
+        let alphas = std::array::from_fn(|step| {
+            let halvings = (STEPS - 1 - step) as f64 / 2.0;
+            (top * libm::exp2(-halvings)).max(given.ccp_alpha)
+        });
+        let scores_probabilities = (1..=MOST_SHRUNK_CLASSES).contains(&classes);
+        let row_weight = whole.weight / whole.rows as f64;
+        let shrinkages = if given.shrinkage > 0.0 || classes > MOST_SHRUNK_CLASSES {
+            memory::filled(1, given.shrinkage)?
+        } else {
+            memory::collect(SHRINKAGES.map(|rows| rows * row_weight))?
+        };
+        Ok(Self { alphas, shrinkages, classes, scores_probabilities })
+    }
+
+    /// A curve for each shrinkage.
+    pub fn curves(&self, grown: &Grown, held_out: &Summaries) -> Result<Vec<Curve>> {
+        let tree = &grown.tree;
+        let step_of = |alpha: &f64| self.alphas.partition_point(|step| step < alpha) as u8;
+        let pruned_from = memory::collect(grown.alphas()?.iter().map(step_of))?;
+        let mut probabilities = memory::zeroed(self.classes)?;
+        let mut curves = memory::with_capacity(self.shrinkages.len())?;
+        for &shrinkage in &self.shrinkages {
+            let estimates = Estimates::new(tree, self.classes, shrinkage)?;
+            let mut leaf_from = memory::copied(&pruned_from)?;
+            if self.classes > 0 {
+                fold_steps(tree, &estimates, &mut leaf_from);
+            }
+            // A node is in the tree until an ancestor becomes a leaf.
+            let mut gone_from = memory::filled(tree.node_count(), STEPS as u8)?;
+            let mut changes = [Point::default(); STEPS + 1];
+            let mut add_between = |from: u8, to: u8, point| {
+                changes[usize::from(from)].add(point, 1.0);
+                changes[usize::from(to)].add(point, -1.0);
+            };
+            for node in 0..tree.node_count() {
+                let (children, rows) = (tree.children(node), held_out.of(node));
+                let (leaf_from, gone) = (leaf_from[node].min(gone_from[node]), gone_from[node]);
+                gone_from[children.clone()].fill(leaf_from);
+                let passed_on: usize = children.clone().map(|child| held_out.of(child).rows).sum();
+                let has_stops = leaf_from > 0 && passed_on < rows.rows;
+                if leaf_from == gone && !has_stops {
+                    continue;
+                }
+                let mut length = 0.0;
+                if self.scores_probabilities && rows.rows > 0 {
+                    estimates.probabilities(tree, node, &mut probabilities);
+                    length = probabilities.iter().map(|share| share * share).sum();
+                }
+                let score = |rows_of| {
+                    let rows = held_out.of(rows_of);
+                    let loss = loss(rows, estimates.of(node));
+                    let miss = |class| 1.0 + length - 2.0 * probabilities.get(class).unwrap_or(&0.0);
+                    let squares = rows.classes.iter().map(|total| total.weight * miss(total.class));
+                    Point {
+                        loss,
+                        squares: if self.scores_probabilities { squares.sum() } else { loss },
+                        leaves: 0.0,
+                    }
+                };
+                let mut own = score(node);
+                add_between(leaf_from, gone, Point { leaves: 1.0, ..own });
+                if has_stops {
+                    // Rows whose category has no branch get this node's prediction while it is split, too.
+                    children.for_each(|child| own.add(score(child), -1.0));
+                    add_between(0, leaf_from, own);
+                }
+            }
+            let mut sum = Point::default();
+            curves.push(std::array::from_fn(|step| {
+                sum.add(changes[step], 1.0);
+                sum
+            }));
+        }
+        Ok(curves)
+    }
+}

@@ -1,0 +1,7 @@
+//! Pruning, guided growth and `"auto"`, against plain recursive versions and their promises.
+
+mod auto;
+mod guided;
+mod methods;
+mod naive;
+mod tables;
