@@ -48,23 +48,27 @@ pub(super) fn parse(text: &[u8], Range { start, end }: Range<usize>, mark: Optio
         if Some(text[point]) != mark || places == 0 || whole_digits + places > MOST_DIGITS {
             return None;
         }
-        if whole_digits + places <= 8 {
-            let (whole, fraction) = (head.first(whole_digits), Digits::at(text, point + 1)?.first(places));
-            let digits = Digits(whole.0 >> (8 * places) | fraction.0);
+        // The first eight digits, without the mark.
+        let taken = places.min(8 - whole_digits);
+        let fraction = Digits::at(text, point + 1)?.first(taken);
+        if fraction.faults() != 0 {
+            return None;
+        }
+        let leading = Digits(head.first(whole_digits).0 >> (8 * taken) | fraction.0).value();
+        if taken == places {
             // Both numbers are exact as doubles.
-            (digits.faults() == 0).then(|| digits.value() as i64 as f64 / POWERS[places] as i64 as f64)?
+            leading as i64 as f64 / POWERS[places] as i64 as f64
         } else {
-            let whole = head.first(whole_digits).value();
-            divide(append_digits(whole, text, point + 1..end)?, places)?
+            divide(append_digits(leading, text, point + 1 + taken..end)?, places)?
         }
     };
     Some(f64::from_bits(size.to_bits() | u64::from(negative) << 63))
 }
 
-/// Always takes three steps, since the lengths of a column's cells cannot be predicted.
+/// Appends up to 16 digits. Always takes two steps, since the lengths of a column's cells cannot be predicted.
 #[inline(always)]
 fn append_digits(mut number: u64, text: &[u8], Range { mut start, end }: Range<usize>) -> Option<u64> {
-    for _ in 0..3 {
+    for _ in 0..2 {
         let count = (end - start).min(8);
         let digits = Digits::at(text, start)?.first(count);
         if digits.faults() != 0 {
