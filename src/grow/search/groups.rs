@@ -245,15 +245,18 @@ impl Groups {
         let totals = targets.scorer.totals;
         let mut classes = Vec::new();
         classes.try_extend(class_weights(totals).enumerate())?;
-        classes.sort_unstable_by(|a, b| b.1.total_cmp(&a.1).then(a.0.cmp(&b.0)));
+        // Shares that differ by rounding alone must tie, or the scale of the weights would change the orders.
+        let coarse = |share: f64| f64::from(share as f32);
+        classes.sort_unstable_by(|a, b| coarse(b.1).total_cmp(&coarse(a.1)).then(a.0.cmp(&b.0)));
         let along = |planes: &[f64], direction: &[f64]| {
             class_weights(planes).zip(direction).map(|(weight, factor)| weight * factor).sum::<f64>()
                 / planes[0]
         };
+        let key = |planes: &[f64], direction: &[f64]| coarse(along(planes, direction));
         for &(class, _) in classes.iter().take(ORDERING_CLASSES).rev() {
             self.direction.clear();
             self.direction.try_extend((0..totals.len()).map(|other| f64::from(other == class)))?;
-            self.try_order(level, targets, best, along)?;
+            self.try_order(level, targets, best, key)?;
         }
         for _ in 0..POWER_ITERATIONS {
             let centre = along(totals, &self.direction);
@@ -268,7 +271,7 @@ impl Groups {
             let size = classes.iter().fold(f64::MIN_POSITIVE, |size, class| size.max(class.1.abs()));
             self.direction.iter_mut().zip(&classes).for_each(|(factor, class)| *factor = class.1 / size);
         }
-        self.try_order(level, targets, best, along)
+        self.try_order(level, targets, best, key)
     }
 
     /// The first of the best candidates, if it beats `best`.
