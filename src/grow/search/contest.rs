@@ -92,7 +92,13 @@ impl Contest {
     /// Whether a split of gain `gain` in `column` must lose to one already offered.
     #[inline(always)]
     pub fn is_beaten(&self, column: usize, gain: f64) -> bool {
-        gain < self.floor(column) || (self.best.len() == 1 && gain <= self.leader.0 && column > self.leader.1)
+        gain < self.floor(column) || self.is_led(column, gain)
+    }
+
+    /// Whether an earlier column has offered at least `gain`, which beats that gain in every column from this one on.
+    #[inline(always)]
+    pub fn is_led(&self, column: usize, gain: f64) -> bool {
+        self.best.len() == 1 && gain <= self.leader.0 && column > self.leader.1
     }
 
     #[inline(always)]

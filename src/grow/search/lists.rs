@@ -117,9 +117,7 @@ impl ListSearch {
                 self.walker.walk_if_full(simd, targets, contest)?;
                 self.walker.board(list, &right, 0, |plane| -self.missing[plane][0]);
             }
-            if self.walker.walk_if_full(simd, targets, contest)?
-                && contest.is_beaten(list.column + 1, perfect)
-            {
+            if self.walker.walk_if_full(simd, targets, contest)? && contest.is_led(list.column + 1, perfect) {
                 return Ok(());
             }
         }
