@@ -7,7 +7,7 @@ use super::histogram::Histogram;
 use super::lists::List;
 use super::targets::Targets;
 use crate::Result;
-use crate::grow::criterion::{LANES, Lanes, NO_GAIN, TIE, class_weights};
+use crate::grow::criterion::{LANES, Lanes, NO_GAIN, TIE, class_weights, set_bits};
 use crate::grow::encode::Coded;
 use crate::grow::entry;
 use crate::memory::TryVec;
@@ -173,11 +173,17 @@ impl Groups {
         // A limit on the sides can put the best subsets outside any order, so it is then worth trying them all.
         let is_limited = targets.min_rows > 1 || targets.scorer.min_weight > 1e-50;
         if count - first <= EXHAUSTIVE_CATEGORIES && (targets.planes() > 2 || is_limited || count <= 4) {
-            self.try_all(level, targets, &mut best)?;
-        } else if targets.planes() == 2 {
-            self.try_order(level, targets, &mut best, |planes, _| planes[1] / planes[0])?;
+            self.try_all(level, targets, &mut best, count - 1)?;
         } else {
-            self.try_several_orders(level, targets, &mut best)?;
+            if targets.planes() == 2 {
+                self.try_order(level, targets, &mut best, |planes, _| planes[1] / planes[0])?;
+            } else {
+                self.try_several_orders(level, targets, &mut best)?;
+            }
+            // Missing against present need not be a cut in any order.
+            if self.has_missing {
+                self.try_all(level, targets, &mut best, 1)?;
+            }
         }
         let flip = self.branches[first];
         self.branches.iter_mut().for_each(|branch| *branch ^= flip);
@@ -185,9 +191,8 @@ impl Groups {
         Ok((best >= 0.0).then_some(Grouping { gain: best, cut, balance: 0.0 }))
     }
 
-    /// Candidate `i` puts on the left the groups whose bits are set in `i`; never the last group.
-    fn try_all(&mut self, level: Level, targets: &Targets, best: &mut f64) -> Result<()> {
-        let free = self.len() - 1;
+    /// Candidate `i` puts on the left the groups whose bits are set in `i`, among the first `free` groups.
+    fn try_all(&mut self, level: Level, targets: &Targets, best: &mut f64, free: usize) -> Result<()> {
         let vectors = (1usize << free).div_ceil(LANES);
         for (sum, lefts) in
             self.candidates.scratch(vectors * self.width)?.chunks_exact_mut(vectors).enumerate()
@@ -200,7 +205,8 @@ impl Groups {
             }
         }
         if let Some(bits) = self.best_candidate(level, targets, vectors, best)? {
-            (0..).zip(&mut self.branches).for_each(|(group, branch)| *branch = (bits as u32 >> group) & 1);
+            self.branches.fill(0);
+            set_bits(bits as u64).for_each(|group| self.branches[group] = 1);
         }
         Ok(())
     }
