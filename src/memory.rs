@@ -41,6 +41,28 @@ pub(crate) fn string(text: &str) -> Result<String> {
     Ok(copy)
 }
 
+/// Fails unless `bytes` more could be allocated now. It goes before small allocations that cannot report failure.
+pub(crate) fn require_room(bytes: usize) -> Result<()> {
+    let mut probe = Vec::<u8>::new();
+    probe.try_reserve_exact(bytes)?;
+    // The compiler may otherwise take an unused allocation to have succeeded.
+    std::hint::black_box(&probe);
+    Ok(())
+}
+
+/// Whether the process has a limit on its memory, as from `ulimit -v` or `ulimit -d`.
+#[allow(unsafe_code)]
+pub(crate) fn is_capped() -> bool {
+    #[cfg(target_os = "linux")]
+    return [libc::RLIMIT_AS, libc::RLIMIT_DATA].into_iter().any(|resource| {
+        let mut limit = libc::rlimit { rlim_cur: 0, rlim_max: 0 };
+        // SAFETY: `limit` is a valid place for the answer.
+        unsafe { libc::getrlimit(resource, &mut limit) == 0 && limit.rlim_cur != libc::RLIM_INFINITY }
+    });
+    #[cfg(not(target_os = "linux"))]
+    false
+}
+
 /// The growing methods of `Vec`, made fallible.
 pub(crate) trait TryVec<T> {
     fn try_push(&mut self, item: T) -> Result<()>;

@@ -20,6 +20,9 @@ const WORK_PER_THREAD: usize = 250_000;
 const WATCHED_WORK: usize = 5_000_000;
 const REPORT_INTERVAL: Duration = Duration::from_millis(50);
 const MAX_THREADS: usize = 1024;
+/// A thread's stack, and what glibc maps to give it a heap. Without one, each of its small allocations needs a new
+/// page, and those of rayon and of thread start-up abort when there is none.
+const ROOM_PER_THREAD: usize = 132 << 20;
 pub(crate) const THREAD_NAME: &str = "cdtree";
 
 /// What a job may use: threads, vector instructions, and a line to the caller.
@@ -159,7 +162,12 @@ impl Drop for Joined {
 impl Pool {
     /// Starts `wanted` threads, or as many as the system allows.
     fn start(mut wanted: usize) -> Option<Self> {
+        let capped = memory::is_capped();
         while wanted > 0 {
+            if capped && memory::require_room(wanted.saturating_mul(ROOM_PER_THREAD)).is_err() {
+                wanted -= 1;
+                continue;
+            }
             let mut threads = Joined(memory::with_capacity(wanted).ok()?);
             let built = ThreadPoolBuilder::new()
                 .num_threads(wanted)
@@ -169,7 +177,13 @@ impl Pool {
                 })
                 .build();
             match built {
-                Ok(pool) => return Some(Self { pool, threads }),
+                Ok(pool) => {
+                    if capped {
+                        // Every thread gets its heap before the job can take the room.
+                        pool.broadcast(|_| ());
+                    }
+                    return Some(Self { pool, threads });
+                }
                 Err(_) => wanted = threads.0.len().min(wanted - 1),
             }
         }

@@ -20,12 +20,18 @@ pub(super) fn put<T>(out: Option<&mut MaybeUninit<T>>, name: &'static str, value
     Ok(())
 }
 
+/// Fails unless there is memory for a call's fixed-size allocations, which cannot report failure themselves.
+pub(super) fn require_bookkeeping_room() -> Outcome {
+    Ok(memory::require_room(32 << 10)?)
+}
+
 /// Stores a new handle, or NULL on failure, so that the caller may free it either way.
 pub(super) fn put_new<T>(
     out: Option<&mut MaybeUninit<*mut T>>,
     make: impl FnOnce() -> Outcome<T>,
 ) -> Outcome {
     let out = cleared(out, "out")?;
+    require_bookkeeping_room()?;
     *out = Box::into_raw(Box::new(make()?));
     Ok(())
 }

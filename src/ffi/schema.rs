@@ -5,7 +5,9 @@ use std::mem::MaybeUninit;
 use std::sync::Arc;
 
 use super::handle::{cdtree_tree, model_of};
-use super::pointers::{check_places, optional_text, output, put, put_new, required, texts};
+use super::pointers::{
+    check_places, optional_text, output, put, put_new, require_bookkeeping_room, required, texts,
+};
 use super::status::{Outcome, cdtree_status, guard};
 use crate::error::ensure;
 use crate::limits::MAX_COLUMNS;
@@ -218,6 +220,7 @@ pub extern "C" fn cdtree_set_schema(
     schema: Option<&cdtree_schema>,
 ) -> cdtree_status {
     guard(|| {
+        require_bookkeeping_room()?;
         required(tree, "tree")?.schema = schema.map(|schema| schema.0.try_clone()).transpose()?.map(Arc::new);
         Ok(())
     })

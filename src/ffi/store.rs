@@ -5,7 +5,7 @@ use std::mem::MaybeUninit;
 use std::sync::Arc;
 
 use super::handle::{cdtree_tree, model_of};
-use super::pointers::{Buffer, cleared, file_path, input, put, put_new};
+use super::pointers::{Buffer, cleared, file_path, input, put, put_new, require_bookkeeping_room};
 use super::status::{Outcome, cdtree_status, guard};
 use crate::Model;
 
@@ -18,8 +18,11 @@ fn holding(model: Model) -> Outcome<cdtree_tree> {
 /// Writes the tree, its schema and its settings to a file. An old file is replaced at once or not at all.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn cdtree_save(tree: Option<&cdtree_tree>, path: *const c_char) -> cdtree_status {
-    // SAFETY: the header's rule on pointers.
-    guard(|| Ok(model_of(tree)?.save(unsafe { file_path(path) }?)?))
+    guard(|| {
+        require_bookkeeping_room()?;
+        // SAFETY: the header's rule on pointers.
+        Ok(model_of(tree)?.save(unsafe { file_path(path) }?)?)
+    })
 }
 
 /// Reads a saved tree into a new handle, for `cdtree_free`, which takes on its settings and its schema. The whole
@@ -42,6 +45,7 @@ pub extern "C" fn cdtree_to_bytes(
 ) -> cdtree_status {
     guard(|| {
         let bytes = cleared(bytes, "bytes")?;
+        require_bookkeeping_room()?;
         let file = model_of(tree)?.to_bytes()?;
         put(size, "size", file.len())?;
         *bytes = Buffer::copy(&file)?.release();

@@ -5,7 +5,7 @@ use std::mem::MaybeUninit;
 use std::sync::Arc;
 
 use super::handle::cdtree_tree;
-use super::pointers::{Buffer, check_places, cleared, output, put, required};
+use super::pointers::{Buffer, check_places, cleared, output, put, require_bookkeeping_room, required};
 use super::status::{Outcome, cdtree_status, guard};
 use super::views::{TRAINING, VALIDATION, cdtree_dataset};
 use crate::memory::TryVec;
@@ -24,6 +24,7 @@ pub(super) struct Callback {
 impl cdtree_tree {
     /// Runs `job` on a trainer that has this handle's threads, schema and callback.
     fn train<'v, T>(&self, params: &Params, job: impl FnOnce(Trainer<'_, 'v>) -> Result<T>) -> Outcome<T> {
+        require_bookkeeping_room()?;
         let Callback { function, user_data } = self.progress;
         // SAFETY: the caller of `cdtree_set_progress` keeps both valid while they are set.
         let mut report = function.map(|function| move |share| unsafe { function(share, user_data) } == 0);

@@ -6,10 +6,10 @@
 
 #include "fixtures.h"
 
-enum { ROWS = 12000, RAN_OUT = 42, KIB = 1024 };
+enum { ROWS = 12000, THREADS = 3, RAN_OUT = 42, KIB = 1024, MIB = KIB * KIB };
 static Rows rows;
 static cdtree_tree *old, *work;
-static size_t threads;
+typedef cdtree_status (*Job)(const char *argument);
 
 static cdtree_status fit(const char *algorithm, const cdtree_dataset *data,
                          const cdtree_dataset *validation) {
@@ -24,6 +24,13 @@ static cdtree_status regress(const char *algorithm) { return fit(algorithm, &row
 static cdtree_status tune(const char *algorithm) {
     const cdtree_dataset few = labelled(doubles(rows.x, 500, COLS), rows.labels);
     return fit(algorithm, &few, NULL);
+}
+
+static cdtree_status fit_too_much(const char *algorithm) {
+    const cdtree_matrix wide = {rows.x + 2, CDTREE_DOUBLE, ROWS, 100000, COLS, 0};
+    const cdtree_dataset data = labelled(wide, rows.labels);
+    OK(cdtree_set_schema(work, NULL));
+    return fit(algorithm, &data, NULL);
 }
 
 static cdtree_status predict(const char *what) {
@@ -55,7 +62,7 @@ static cdtree_status read_csv(const char *path) {
     cdtree_csv_reader *reader;
     cdtree_table *table;
     const cdtree_status status = cdtree_csv_reader_new(NULL, &reader);
-    return status ? status : cdtree_csv_read(reader, path, &(cdtree_csv_options){.threads = threads}, &table);
+    return status ? status : cdtree_csv_read(reader, path, &(cdtree_csv_options){.threads = THREADS}, &table);
 }
 
 static size_t address_space(void) {
@@ -65,16 +72,16 @@ static size_t address_space(void) {
     return pages * (size_t)sysconf(_SC_PAGESIZE);
 }
 
-static void run_capped(cdtree_status (*job)(const char *), const char *argument, size_t room) {
+static void run_capped(Job job, const char *argument, size_t room) {
     struct rlimit usual;
     alarm(120);
     OK(cdtree_clone(old, &work));
-    OK(cdtree_set_int(work, "threads", (int64_t)threads));
+    OK(cdtree_set_int(work, "threads", THREADS));
     const size_t used = address_space();
     CHECK(getrlimit(RLIMIT_AS, &usual) == 0);
     /* Use up what the heap has to spare, so that `room` is all there is. */
     CHECK(setrlimit(RLIMIT_AS, &(struct rlimit){used, usual.rlim_max}) == 0);
-    for (size_t size = 64 * KIB; size >= 16; size /= 2)
+    for (size_t size = 64 * KIB; size > 0; size = size > 2 * KIB ? size / 2 : size - 16)
         for (void *volatile taken = &usual; taken;) taken = malloc(size);
     CHECK(setrlimit(RLIMIT_AS, &(struct rlimit){used + room, usual.rlim_max}) == 0);
     const cdtree_status status = job(argument);
@@ -87,30 +94,26 @@ static void run_capped(cdtree_status (*job)(const char *), const char *argument,
 
 static int deaths;
 
-/* Goes on past the first success, as threads start only when there is room for their stacks. */
-static void sweep(const char *name, cdtree_status (*job)(const char *), const char *argument) {
-    int ran_out = 0, succeeded = 0;
-    for (threads = 1; threads <= 3; threads += 2) {
-        const int enough = succeeded + (threads == 1 ? 3 : 25);
-        for (size_t room = 0; succeeded < enough; room += 20 * KIB + room / 16) {
-            CHECK(room < 1024 * KIB * KIB);
-            int status;
-            const pid_t child = fork();
-            if (child == 0) run_capped(job, argument, room);
-            CHECK(waitpid(child, &status, 0) == child);
-            if (status == 0) {
-                ++succeeded;
-            } else if (WIFEXITED(status) && WEXITSTATUS(status) == RAN_OUT) {
-                ++ran_out;
-            } else {
-                ++deaths;
-                fprintf(stderr, "FAILED %s %s: status %d with %zu KiB and %zu threads\n", name, argument,
-                        status, room / KIB, threads);
-            }
-        }
+static int succeeds(Job job, const char *argument, size_t room) {
+    int status;
+    const pid_t child = fork();
+    if (child == 0) run_capped(job, argument, room);
+    CHECK(waitpid(child, &status, 0) == child);
+    if (status != 0 && !(WIFEXITED(status) && WEXITSTATUS(status) == RAN_OUT)) {
+        fprintf(stderr, "FAILED %s: wait status %d with %zu KiB\n", argument, status, room / KIB);
+        ++deaths;
     }
-    printf("%s %s: %d caps ran out, and %d sufficed\n", name, argument, ran_out, succeeded);
+    return status == 0;
+}
+
+/* Takes small steps until the job fits, and then large ones, until there is room for every thread. */
+static void sweep(const char *name, Job job, const char *argument) {
+    int caps = 0, successes = 0;
+    for (size_t room = 0; room < 700 * MIB; room += 4 * KIB + room / (successes < 3 ? 32 : 2), ++caps)
+        successes += succeeds(job, argument, room);
+    printf("%s %s: %d of %d caps sufficed\n", name, argument, successes, caps);
     fflush(stdout);
+    CHECK(successes > 0 && (successes < caps || job == predict));
 }
 #define SWEEP(job, argument) sweep(#job, job, argument)
 
@@ -137,6 +140,12 @@ static void the_host_survives_every_cap(void) {
     CHECK(deaths == 0);
 }
 
+static void memory_runs_out_while_threads_work(void) {
+    for (size_t room = 270 * MIB; room < 500 * MIB; room += 70 * MIB)
+        CHECK(!succeeds(fit_too_much, "CART", room));
+    CHECK(deaths == 0);
+}
+
 int main(void) {
     rows = make_rows(ROWS, 1);
     old = new_tree();
@@ -147,5 +156,6 @@ int main(void) {
     OK(cdtree_save(old, "tree.cdtree"));
     write_csv("table.csv");
     RUN(the_host_survives_every_cap);
+    RUN(memory_runs_out_while_threads_work);
     return 0;
 }
