@@ -1,0 +1,190 @@
+"""What the classifier and the regressor share."""
+
+import inspect
+from typing import Any, ClassVar, Self
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.sparse import csr_matrix
+from sklearn import get_config
+from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.exceptions import NotFittedError
+from sklearn.utils import Bunch
+
+from . import _c
+from ._model import ExportOptions, Model
+from ._native import lib
+from ._picture import as_html
+from ._training import Training
+from ._tree import Tree
+
+_FITTED = ("classes_", "n_classes_", "feature_names_in_", "best_params_", "best_score_")
+
+
+class BaseDecisionTree(BaseEstimator):
+    """A tree with scikit-learn's interface."""
+
+    n_jobs: int | None
+    _model: Model | None = None
+    _defaults: ClassVar[dict[str, Any]]
+
+    def __init_subclass__(cls, **options: Any) -> None:
+        super().__init_subclass__(**options)
+        # Read once: `get_params` inspects the signature at every call, which a small fit would notice.
+        if BaseDecisionTree in cls.__bases__:
+            cls._defaults = {name: item.default for name, item in inspect.signature(cls).parameters.items()}
+
+    def fit(
+        self,
+        X: Any,
+        y: Any,
+        sample_weight: Any = None,
+        X_val: Any = None,
+        y_val: Any = None,
+        sample_weight_val: Any = None,
+    ) -> Self:
+        """Grows a tree. A fit that fails or is interrupted leaves the previous tree in place.
+
+        `X_val` and `y_val` prune it by reduced error; "auto" chooses its settings on them instead.
+        """
+        training = self._training(X, y, sample_weight)
+        validation = training.validation(X_val, y_val, sample_weight_val, type(self).__name__)
+        return self._adopt(training.fit(validation))
+
+    def predict(self, X: Any) -> NDArray[Any]:
+        """Each row's label, or its number."""
+        model, x = self._read(X)
+        return model.predict(x)
+
+    def apply(self, X: Any) -> NDArray[np.intp]:
+        """The node where each row ends: a leaf, or a multiway split that never saw the row's value."""
+        model, x = self._read(X)
+        return model.apply(x)
+
+    def decision_path(self, X: Any) -> Any:
+        """A sparse matrix of rows by nodes, with 1 where the row visits the node."""
+        model, x = self._read(X)
+        nodes, offsets = model.paths(x)
+        return csr_matrix((np.ones(len(nodes), np.intp), nodes, offsets), (len(x), model.tree.node_count))
+
+    def cost_complexity_pruning_path(self, X: Any, y: Any, sample_weight: Any = None) -> Any:
+        """The `ccp_alphas` at which the tree for these rows shrinks, and its leaves' `impurities` at each."""
+        alphas, impurities = self._training(X, y, sample_weight).cost_complexity_path()
+        return Bunch(ccp_alphas=alphas, impurities=impurities)
+
+    def get_depth(self) -> int:
+        """The depth of the deepest leaf; the root has depth 0."""
+        return self._fitted().count(lib.cdtree_get_depth)
+
+    def get_n_leaves(self) -> int:
+        """The number of leaves."""
+        return self._fitted().count(lib.cdtree_get_leaf_count)
+
+    @property
+    def feature_importances_(self) -> _c.Doubles:
+        """Each column's share of the total fall in impurity."""
+        return self._fitted().importances()
+
+    @property
+    def tree_(self) -> Tree:
+        """The nodes, as read-only arrays."""
+        return self._fitted().tree
+
+    def save(self, path: _c.Path) -> None:
+        """Writes the model file, which `cdtree.load`, C, C++ and Rust all read."""
+        self._fitted().save(path)
+
+    def export(
+        self,
+        format: str = "text",
+        *,
+        feature_names: Any = None,
+        class_names: Any = None,
+        max_depth: int | None = None,
+        decimals: int | None = None,
+        function_name: str | None = None,
+    ) -> str:
+        """The tree as "text", "rules", "dot", "json" or "c". The last two are always whole and exact."""
+        options = ExportOptions(max_depth, decimals, feature_names, class_names, function_name)
+        return self._fitted().export(format, options)
+
+    def to_sklearn(self) -> Any:
+        """The same tree as scikit-learn's estimator, for tools that read only those.
+
+        It must split in two, on numeric or boolean columns. scikit-learn rounds X to float32 first.
+        """
+        import sklearn.tree
+
+        model = self._fitted()
+        kind = (
+            sklearn.tree.DecisionTreeRegressor
+            if model.labels is None
+            else sklearn.tree.DecisionTreeClassifier
+        )
+        params = model.params() | {"criterion": model.criterion()}
+        estimator = kind(**{name: params[name] for name in kind().get_params() if name in params})
+        estimator.tree_ = model.tree.to_sklearn()
+        for name in ("n_features_in_", "n_outputs_", "classes_", "n_classes_", "feature_names_in_"):
+            if hasattr(self, name):
+                setattr(estimator, name, getattr(self, name))
+        return estimator
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.allow_nan = tags.input_tags.sparse = True
+        return tags
+
+    def _repr_html_inner(self) -> str:
+        return super()._repr_html_inner() if self._model is None else as_html(self._model, repr(self))
+
+    def _repr_mimebundle_(self, **_: Any) -> dict[str, str]:
+        pictures = {"text/html": self._repr_html_inner()} if get_config()["display"] == "diagram" else {}
+        return {"text/plain": repr(self), **pictures}
+
+    @classmethod
+    def _from_model(cls, model: Model) -> Self:
+        params = {name: value for name, value in model.params().items() if name in cls._defaults}
+        return cls(**params, categorical_features=list(model.columns.categorical) or None)._adopt(model)
+
+    def _training(self, X: Any, y: Any, weights: Any) -> Training:
+        changed = {}
+        for name, default in self._defaults.items():
+            value = getattr(self, name)
+            if value is not default and not _is_same(value, default):
+                changed[name] = value
+        return Training(changed, isinstance(self, ClassifierMixin), X, y, weights)
+
+    def _adopt(self, model: Model) -> Self:
+        for name in _FITTED:
+            self.__dict__.pop(name, None)
+        self._model, self.n_features_in_, self.n_outputs_ = model, model.columns.count, 1
+        if model.columns.names is not None:
+            self.feature_names_in_ = np.array(model.columns.names, dtype=object)
+        if model.labels is not None:
+            self.classes_ = model.labels.decode(model.class_codes)
+            self.n_classes_ = len(self.classes_)
+        if (score := model.held_out_score()) is not None:
+            defaults, self.best_score_ = self._defaults, score
+            self.best_params_ = {
+                name: value
+                for name, value in model.params().items()
+                if name == "algorithm" or value != defaults.get(name, value)
+            }
+        return self
+
+    def _fitted(self) -> Model:
+        if self._model is None:
+            raise NotFittedError(f"This {type(self).__name__} instance is not fitted yet. Call 'fit' first.")
+        return self._model
+
+    def _read(self, X: Any) -> tuple[Model, _c.Matrix]:
+        model = self._fitted()
+        if model.n_jobs != self.n_jobs:
+            model = self._model = model.with_n_jobs(self.n_jobs)
+        return model, model.columns.read(X, type(self).__name__)
+
+
+def _is_same(value: Any, default: Any) -> bool:
+    """Equal and of one type, since `min_samples_leaf=1.0` is a fraction."""
+    plain = value.item() if isinstance(value, np.generic) else value
+    return type(plain) is type(default) and plain == default

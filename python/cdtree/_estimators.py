@@ -1,0 +1,174 @@
+"""The two estimators. scikit-learn reads their parameters from the signatures, so each lists them all."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+from sklearn.base import ClassifierMixin, RegressorMixin
+
+from . import _c
+from ._base import BaseDecisionTree
+from ._model import Model
+
+
+class DecisionTreeClassifier(ClassifierMixin, BaseDecisionTree):
+    """A classification tree. Parameters that are not listed here have scikit-learn's meaning.
+
+    Parameters
+    ----------
+    algorithm : {"cart", "id3", "c4.5", "auto"}
+        "auto" chooses the settings by cross-validation, and reports `best_params_` and `best_score_`.
+    criterion : {"gini", "entropy", "log_loss"}
+        The default stands for the algorithm's own: ID3 and C4.5 use entropy, and "auto" chooses.
+    splitter, monotonic_cst
+        Only the defaults are supported.
+    max_bin : int
+        ID3: the most intervals of a numeric column; 0 stops by the MDL rule.
+    min_info_gain : float
+        The least information gain of a split, in bits.
+    shrinkage : float
+        Divides each step from a parent's value to its child's by `1 + shrinkage / parent's weight`.
+    guide_rows : int
+        CART: for each training row, how many synthetic rows, labelled by a forest, help to choose splits.
+    discretiser : {"bisection", "optimal", "kmeans"}
+        ID3: how the intervals are found.
+    confidence : float or None
+        C4.5: the confidence of pessimistic pruning, up to 0.5. Lower prunes more, and None does not prune.
+    subtree_raising : bool
+        C4.5: whether pruning may replace a node by its largest branch.
+    fold_leaves : bool
+        Whether to fold sibling leaves of one class into their parent.
+    categorical_features : list of indices or names, or a mask
+        Columns to treat as categorical, besides a frame's category, string and boolean columns.
+    n_jobs : int or None
+        The most threads. None is every core, or `OMP_NUM_THREADS`. The tree does not depend on it.
+    verbose : bool
+        Whether `fit` shows a progress bar.
+    """
+
+    def __init__(
+        self,
+        algorithm: str = "cart",
+        *,
+        criterion: str = "gini",
+        splitter: str = "best",
+        max_depth: int | None = None,
+        min_samples_split: int | float = 2,
+        min_samples_leaf: int | float = 1,
+        min_weight_fraction_leaf: float = 0.0,
+        max_features: int | float | str | None = None,
+        random_state: int | np.random.RandomState | None = None,
+        max_leaf_nodes: int | None = None,
+        min_impurity_decrease: float = 0.0,
+        ccp_alpha: float = 0.0,
+        monotonic_cst: None = None,
+        max_bin: int = 0,
+        min_info_gain: float = 0.0,
+        shrinkage: float = 0.0,
+        guide_rows: int = 0,
+        class_weight: Mapping[Any, float] | str | None = None,
+        discretiser: str = "bisection",
+        confidence: float | None = 0.25,
+        subtree_raising: bool = True,
+        fold_leaves: bool = False,
+        categorical_features: Any = None,
+        n_jobs: int | None = None,
+        verbose: bool = False,
+    ) -> None:
+        self.algorithm = algorithm
+        self.criterion = criterion
+        self.splitter = splitter
+        self.max_depth = max_depth
+        self.min_samples_split = min_samples_split
+        self.min_samples_leaf = min_samples_leaf
+        self.min_weight_fraction_leaf = min_weight_fraction_leaf
+        self.max_features = max_features
+        self.random_state = random_state
+        self.max_leaf_nodes = max_leaf_nodes
+        self.min_impurity_decrease = min_impurity_decrease
+        self.ccp_alpha = ccp_alpha
+        self.monotonic_cst = monotonic_cst
+        self.max_bin = max_bin
+        self.min_info_gain = min_info_gain
+        self.shrinkage = shrinkage
+        self.guide_rows = guide_rows
+        self.class_weight = class_weight
+        self.discretiser = discretiser
+        self.confidence = confidence
+        self.subtree_raising = subtree_raising
+        self.fold_leaves = fold_leaves
+        self.categorical_features = categorical_features
+        self.n_jobs = n_jobs
+        self.verbose = verbose
+
+    def predict_proba(self, X: Any) -> _c.Doubles:
+        """Rows by classes, in the order of `classes_`."""
+        model, x = self._read(X)
+        return model.probabilities(x)
+
+    def predict_log_proba(self, X: Any) -> _c.Doubles:
+        """The logarithm of `predict_proba`."""
+        with np.errstate(divide="ignore"):
+            return np.log(self.predict_proba(X))
+
+    def cuts(self, X: Any, y: Any, sample_weight: Any = None) -> list[_c.Doubles]:
+        """The rising cuts that ID3 makes in each column with these settings. It fits no tree."""
+        return self._training(X, y, sample_weight).cuts()
+
+
+class DecisionTreeRegressor(RegressorMixin, BaseDecisionTree):
+    """A regression tree, whose parameters are as for `DecisionTreeClassifier`.
+
+    `algorithm` is "cart" or "auto", and `criterion` is "squared_error". `max_bin` and `min_info_gain` stay 0.
+    """
+
+    def __init__(
+        self,
+        algorithm: str = "cart",
+        *,
+        criterion: str = "squared_error",
+        splitter: str = "best",
+        max_depth: int | None = None,
+        min_samples_split: int | float = 2,
+        min_samples_leaf: int | float = 1,
+        min_weight_fraction_leaf: float = 0.0,
+        max_features: int | float | str | None = None,
+        random_state: int | np.random.RandomState | None = None,
+        max_leaf_nodes: int | None = None,
+        min_impurity_decrease: float = 0.0,
+        ccp_alpha: float = 0.0,
+        monotonic_cst: None = None,
+        max_bin: int = 0,
+        min_info_gain: float = 0.0,
+        shrinkage: float = 0.0,
+        guide_rows: int = 0,
+        categorical_features: Any = None,
+        n_jobs: int | None = None,
+        verbose: bool = False,
+    ) -> None:
+        self.algorithm = algorithm
+        self.criterion = criterion
+        self.splitter = splitter
+        self.max_depth = max_depth
+        self.min_samples_split = min_samples_split
+        self.min_samples_leaf = min_samples_leaf
+        self.min_weight_fraction_leaf = min_weight_fraction_leaf
+        self.max_features = max_features
+        self.random_state = random_state
+        self.max_leaf_nodes = max_leaf_nodes
+        self.min_impurity_decrease = min_impurity_decrease
+        self.ccp_alpha = ccp_alpha
+        self.monotonic_cst = monotonic_cst
+        self.max_bin = max_bin
+        self.min_info_gain = min_info_gain
+        self.shrinkage = shrinkage
+        self.guide_rows = guide_rows
+        self.categorical_features = categorical_features
+        self.n_jobs = n_jobs
+        self.verbose = verbose
+
+
+def load(path: _c.Path) -> DecisionTreeClassifier | DecisionTreeRegressor:
+    """Reads a model file, whichever language saved it. Unlike pickle, it runs no code from the file."""
+    model = Model.load(path)
+    return (DecisionTreeRegressor if model.labels is None else DecisionTreeClassifier)._from_model(model)

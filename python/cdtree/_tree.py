@@ -1,0 +1,133 @@
+"""A fitted tree's nodes as read-only arrays, under scikit-learn's names."""
+
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from . import _c
+from ._native import ffi, lib
+
+Indices = NDArray[np.intp]
+
+_LEAF, _UNDEFINED = -1, -2
+_FIELDS = {
+    **dict.fromkeys(["test", "column", "first_child", "children", "missing_branch"], np.uint32),
+    **dict.fromkeys(["threshold", "weight", "impurity", "prediction"], np.float64),
+    "rows": np.uintp,
+}
+_NODE = np.dtype(
+    {
+        "names": list(_FIELDS),
+        "formats": list(_FIELDS.values()),
+        "offsets": [ffi.offsetof("cdtree_node", name) for name in _FIELDS],
+        "itemsize": ffi.sizeof("cdtree_node"),
+    }
+)
+
+
+def _frozen(values: NDArray[Any], dtype: type) -> NDArray[Any]:
+    array: NDArray[Any] = np.array(values, dtype)
+    array.flags.writeable = False
+    return array
+
+
+class Tree:
+    """Arrays with one entry for each node. The root is node 0.
+
+    `threshold` is infinite where a split only asks whether a value is missing, 0.5 on a boolean column, and
+    NaN where it has categories or intervals. `export("json")` describes those splits in full.
+    """
+
+    n_outputs = 1
+
+    def __init__(self, handle: Any, booleans: set[int]) -> None:
+        shape = _c.result("cdtree_shape", lib.cdtree_get_shape, handle)
+        c_nodes = ffi.new("cdtree_node[]", shape.nodes)
+        _c.check(lib.cdtree_get_nodes(handle, 0, shape.nodes, c_nodes))
+        nodes = np.frombuffer(ffi.buffer(c_nodes), _NODE)
+        test, is_leaf = nodes["test"], nodes["test"] == lib.CDTREE_LEAF
+
+        kinds = [is_leaf, test == lib.CDTREE_THRESHOLD, test == lib.CDTREE_PRESENT]
+        threshold = np.select(kinds, [_UNDEFINED, nodes["threshold"], np.inf], np.nan)
+        # One-hot columns are usually boolean, and scikit-learn sends False left.
+        self._left_branch = np.zeros(shape.nodes, np.intp)
+        for index in np.flatnonzero(np.isnan(threshold) & np.isin(nodes["column"], list(booleans))).tolist():
+            node = c_nodes[index]
+            if node.children == 2 and node.operand_count + node.right_operand_count == 2:
+                threshold[index], self._left_branch[index] = 0.5, node.operands[0]
+
+        self._handle, self._nodes, self._classes = handle, nodes, shape.classes
+        self.node_count: int = shape.nodes
+        self.n_features: int = shape.cols
+        self.n_classes: Indices = _frozen(np.array([max(shape.classes, 1)]), np.intp)
+        self.n_leaves = int(is_leaf.sum())
+        self.max_depth: int = _c.result("size_t", lib.cdtree_get_depth, handle)
+        self.feature: Indices = _frozen(
+            np.where(is_leaf, _UNDEFINED, nodes["column"].astype(np.intp)), np.intp
+        )
+        self.threshold: _c.Doubles = _frozen(threshold, float)
+        self.impurity: _c.Doubles = _frozen(nodes["impurity"], float)
+        self.n_node_samples: Indices = _frozen(nodes["rows"], np.intp)
+        self.weighted_n_node_samples: _c.Doubles = _frozen(nodes["weight"], float)
+
+    def children(self, node: int) -> range:
+        """The children of `node` in the order of its branches, however many it has."""
+        first = int(self._nodes["first_child"][node])
+        return range(first, first + int(self._nodes["children"][node]))
+
+    @cached_property
+    def children_left(self) -> Indices:
+        """The child for `x <= threshold`; -1 at a leaf."""
+        return self._child(self._left_branch)
+
+    @cached_property
+    def children_right(self) -> Indices:
+        """The other child; -1 at a leaf."""
+        return self._child(1 - self._left_branch)
+
+    @cached_property
+    def missing_go_to_left(self) -> NDArray[np.uint8]:
+        """1 where a missing value goes to `children_left`."""
+        is_left = self._nodes["missing_branch"] == self._left_branch
+        return _frozen(is_left & (self.children_left != _LEAF), np.uint8)
+
+    @cached_property
+    def value(self) -> _c.Doubles:
+        """Nodes by 1 by classes: each node's probabilities, or its one number."""
+        if not self._classes:
+            return _frozen(self._nodes["prediction"][:, None, None], float)
+        shares = np.empty((self.node_count, 1, self._classes))
+        _c.filled(shares, lib.cdtree_get_node_probabilities, self._handle, 0, self.node_count)
+        shares.flags.writeable = False
+        return shares
+
+    def class_weights(self, node: int) -> _c.Doubles:
+        """The training weight of each class at a classifier's `node`."""
+        return _c.filled(np.empty(self._classes), lib.cdtree_get_node_class_weights, self._handle, node, 1)
+
+    def to_sklearn(self) -> Any:
+        """The same nodes as scikit-learn's own `Tree`."""
+        from sklearn.tree import _tree
+
+        for node in np.flatnonzero(np.isnan(self.threshold))[:1]:
+            raise ValueError(
+                f"node {node} splits column {self.feature[node]} by categories or intervals, "
+                "which a scikit-learn tree cannot represent"
+            )
+        renamed = {"left_child": "children_left", "right_child": "children_right"}
+        nodes = np.zeros(self.node_count, _tree.NODE_DTYPE)
+        for field in _tree.NODE_DTYPE.names:
+            nodes[field] = getattr(self, renamed.get(field, field))
+        tree = _tree.Tree(self.n_features, self.n_classes.copy(), 1)
+        tree.__setstate__(
+            {"max_depth": self.max_depth, "node_count": self.node_count, "nodes": nodes, "values": self.value}
+        )
+        return tree
+
+    def _child(self, branch: Indices) -> Indices:
+        counts = self._nodes["children"]
+        if counts.max() > 2:
+            raise AttributeError("this tree has splits of more than two branches; use children(node)")
+        return _frozen(np.where(counts == 0, _LEAF, self._nodes["first_child"] + branch), np.intp)

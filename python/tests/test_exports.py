@@ -1,0 +1,166 @@
+"""Text, DOT, pictures, `tree_` and `to_sklearn`."""
+
+import io
+import itertools
+import json
+import subprocess
+from xml.etree import ElementTree
+
+import numpy as np
+import pandas as pd
+import pytest
+import sklearn.tree
+from cdtree import DecisionTreeClassifier, DecisionTreeRegressor, export_graphviz, export_text, plot_tree
+from matplotlib import pyplot
+from numpy.testing import assert_array_equal
+
+AWKWARD = 'pipe 3" <A&B>\\ $x^$ 管'
+
+
+@pytest.fixture
+def stump():
+    X = pd.DataFrame({AWKWARD: [1.0, 2.0, 3.0, 4.0]})
+    return DecisionTreeClassifier().fit(X, ["<i>low", "<i>low", "<i>low", "high"])
+
+
+@pytest.fixture
+def ax():
+    figure, ax = pyplot.subplots(figsize=(12, 7))
+    yield ax
+    pyplot.close(figure)
+
+
+def svg_texts(markup):
+    return [text.text.strip() for text in ElementTree.fromstring(markup).iterfind(".//{*}text")]
+
+
+def render(dot, format):
+    return subprocess.run(["dot", f"-T{format}"], input=dot.encode(), capture_output=True, check=True).stdout
+
+
+def test_every_format(stump):
+    for format in ("text", "rules", "dot", "json", "c"):
+        assert "3.5" in stump.export(format)
+    assert " classify(" in stump.export("c", function_name="classify")
+    with pytest.raises(ValueError, match="pdf"):
+        stump.export("pdf")
+
+
+def test_export_text(iris):
+    tree = DecisionTreeClassifier().fit(*iris)
+    names = {"feature_names": np.array(list("abcd")), "class_names": ["setosa", "versicolor", "virginica"]}
+    text = export_text(tree, **names, max_depth=1, spacing=1, decimals=1, show_weights=True)
+    lines = text.split("\n\n")[0].splitlines()
+    assert [line.partition(" weights: ")[2] for line in lines] == [
+        "[50, 50, 50]",
+        "[50, 0, 0]",
+        "[0, 50, 50]",
+        "[0, 49, 5]",
+        "[0, 1, 45]",
+    ]
+    assert lines[4].startswith("| | d > 1.8: virginica")
+    assert export_text(tree) == tree.export("text")
+    with pytest.raises(ValueError, match="feature_names has 1 names"):
+        export_text(tree, feature_names=["a"])
+    with pytest.raises(ValueError, match="max_depth"):
+        export_text(tree, max_depth=-1)
+
+
+def test_graphviz_shows_names_as_typed_and_each_option(stump):
+    plain = svg_texts(render(export_graphviz(stump), "svg"))
+    assert {f"{AWKWARD}?", "<i>low (75%)", "4 rows", "gini = 0.375", "<= 3.500"} <= set(plain)
+    options = {"node_ids": True, "proportion": True, "special_characters": True, "precision": 2}
+    changed = svg_texts(render(export_graphviz(stump, label="root", **options), "svg"))
+    assert {"node #0", "#2", "25.0% of rows", "gini = 0.38", "0", "≤ 3.50"} <= set(changed)
+    assert "gini" not in export_graphviz(stump, impurity=False)
+
+
+def test_graphviz_styles(iris):
+    tree = DecisionTreeClassifier(max_depth=2).fit(*iris)
+
+    def nodes(**options):
+        objects = json.loads(render(export_graphviz(tree, **options), "json"))["objects"]
+        return {int(node["name"]): node for node in objects if "pos" in node}
+
+    leaf = nodes()[1]
+    assert (leaf["fillcolor"], leaf["style"]) == ("white", "filled")
+    styled = nodes(filled=True, rounded=True, fontname="DejaVu Sans", rotate=True, leaves_parallel=True)
+    assert (styled[1]["style"], styled[1]["fontname"]) == ("filled,rounded", "DejaVu Sans")
+    assert len({styled[leaf]["fillcolor"] for leaf in (1, 3, 4)}) == 3
+    assert len({styled[leaf]["pos"].split(",")[0] for leaf in (1, 3, 4)}) == 1
+    assert [node["style"] for node in nodes(max_depth=1).values()] == ["filled", "filled", "filled,dashed"]
+
+
+def test_graphviz_writes_to_a_path_or_a_file(stump, tmp_path):
+    file = io.StringIO()
+    assert export_graphviz(stump, file) is export_graphviz(stump, tmp_path / "tree.dot") is None
+    assert file.getvalue() == (tmp_path / "tree.dot").read_text("utf-8") == export_graphviz(stump)
+
+
+@pytest.mark.filterwarnings("ignore:Glyph")
+@pytest.mark.parametrize("algorithm", ["id3", "c4.5", "cart"])
+def test_plotted_boxes_fit_and_do_not_overlap(shop, algorithm, ax):
+    tree = DecisionTreeClassifier(algorithm).fit(*shop)
+    annotations = plot_tree(tree, filled=True, ax=ax)
+    ax.figure.canvas.draw()
+    boxes = [annotation.get_bbox_patch().get_window_extent() for annotation in annotations]
+    assert len(boxes) == tree.tree_.node_count
+    assert not any(a.overlaps(b) for a, b in itertools.combinations(boxes, 2))
+    assert all(ax.bbox.contains(*box.min) and ax.bbox.contains(*box.max) for box in boxes)
+
+
+@pytest.mark.filterwarnings("ignore:Glyph")
+def test_plot_options(stump, ax):
+    (root,) = plot_tree(stump, max_depth=0, class_names=["H", "L"], impurity=False, fontsize=9)
+    ax.figure.canvas.draw()
+    assert (root.get_text(), root.get_fontsize()) == (f"{AWKWARD}?\nH (75%)\n4 rows", 9)
+    with pytest.raises(ValueError, match="label"):
+        plot_tree(stump, label="some")
+    with pytest.raises(TypeError, match="sklearn"):
+        plot_tree(stump.to_sklearn())
+
+
+def test_a_notebook_shows_a_fitted_tree(stump, noisy):
+    page = stump._repr_mimebundle_()["text/html"]
+    assert {f"{AWKWARD}?", "<i>low (100%)", "> 3.5"} <= set(svg_texts(page))
+    assert page == stump._repr_html_()
+    large = DecisionTreeRegressor().fit(*noisy)._repr_html_()
+    assert "shown to depth" in large
+    assert 15 <= large.count("<rect") <= 40
+    assert "<svg" not in DecisionTreeRegressor()._repr_mimebundle_()["text/html"]
+
+
+def test_tree_is_read_only(stump):
+    for name in ("feature", "threshold", "children_left", "value", "impurity", "n_node_samples"):
+        with pytest.raises(ValueError, match="read-only"):
+            getattr(stump.tree_, name)[0] = 1
+
+
+@pytest.mark.parametrize(
+    "tree",
+    [DecisionTreeClassifier(), DecisionTreeClassifier("c4.5", shrinkage=3), DecisionTreeRegressor()],
+    ids=repr,
+)
+def test_to_sklearn_predicts_the_same(noisy, tree):
+    rng = np.random.default_rng(0)
+    X, y = pd.DataFrame(noisy[0], columns=list("abcdefgh"), dtype="float32"), noisy[1]
+    X = X.assign(
+        a=np.where((y == 1) & (rng.random(len(y)) < 0.5), np.nan, 1), b=X.b > 0, c=X.c < 0, d=X.d > 0
+    )
+    converted = tree.fit(X[:800], y[:800]).to_sklearn()
+    assert type(converted) is getattr(sklearn.tree, type(tree).__name__)
+    assert {0.5, np.inf} <= set(tree.tree_.threshold)
+    X = X.assign(e=X.e.mask(rng.random(len(y)) < 0.2))
+    for method in {"predict", "predict_proba", "apply"} & set(dir(tree)):
+        assert_array_equal(getattr(converted, method)(X), getattr(tree, method)(X))
+    assert sklearn.tree.export_text(converted).startswith("|--- feature_")
+
+
+def test_splits_that_scikit_learn_lacks(shop):
+    with pytest.raises(ValueError, match="cannot represent"):
+        DecisionTreeClassifier().fit(*shop).to_sklearn()
+    X = pd.DataFrame({"c": list("abc")})
+    nodes = DecisionTreeClassifier("id3").fit(X, [0, 1, 2]).tree_
+    assert nodes.children(0) == range(1, 4)
+    with pytest.raises(AttributeError, match="more than two branches"):
+        _ = nodes.children_left

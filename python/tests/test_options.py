@@ -1,0 +1,171 @@
+"""Each setting reaches the library, and one that cannot be honoured is refused."""
+
+import numpy as np
+import pytest
+from cdtree import DecisionTreeClassifier, DecisionTreeRegressor
+from numpy.testing import assert_allclose, assert_array_equal
+from sklearn.exceptions import NotFittedError
+
+
+def leaves(data, *algorithm, **params):
+    return DecisionTreeClassifier(*algorithm, **params).fit(*data).get_n_leaves()
+
+
+@pytest.mark.parametrize(
+    "params",
+    [
+        {"algorithm": "c5"},
+        {"algorithm": None},
+        {"criterion": "squared_error"},
+        {"splitter": "random"},
+        {"monotonic_cst": [1, 0, 0, 0]},
+        {"max_depth": -1},
+        {"max_depth": 0},
+        {"max_depth": 2.5},
+        {"max_depth": "3"},
+        {"max_leaf_nodes": 0},
+        {"max_leaf_nodes": 1},
+        {"min_samples_split": 1},
+        {"min_samples_split": 1.5},
+        {"min_samples_leaf": 0},
+        {"min_samples_leaf": -1},
+        {"min_samples_leaf": 1.0},
+        {"min_weight_fraction_leaf": 0.6},
+        {"min_impurity_decrease": None},
+        {"max_features": "auto"},
+        {"max_features": 0},
+        {"max_features": 1.5},
+        {"random_state": "seed"},
+        {"random_state": -1},
+        {"ccp_alpha": -0.1},
+        {"ccp_alpha": float("nan")},
+        {"class_weight": "even"},
+        {"class_weight": {0: -1}},
+        {"class_weight": {"setosa": 2}},
+        {"categorical_features": [4]},
+        {"categorical_features": 1},
+        {"categorical_features": [True]},
+        {"n_jobs": 0},
+        {"fold_leaves": "no"},
+        {"max_bin": 1, "algorithm": "id3"},
+        {"discretiser": "equal", "algorithm": "id3"},
+        {"confidence": 0, "algorithm": "c4.5"},
+    ],
+    ids=str,
+)
+def test_unsupported_values_raise(iris, params):
+    with pytest.raises(ValueError, match=next(iter(params))):
+        DecisionTreeClassifier(**params).fit(*iris)
+
+
+@pytest.mark.parametrize(
+    "params",
+    [
+        {"criterion": "absolute_error"},
+        {"criterion": "poisson"},
+        {"criterion": "gini"},
+        {"algorithm": "id3"},
+        {"max_bin": 3},
+        {"min_info_gain": 0.1},
+    ],
+    ids=str,
+)
+def test_unsupported_regression_values_raise(iris, params):
+    with pytest.raises(ValueError, match=next(iter(params))):
+        DecisionTreeRegressor(**params).fit(*iris)
+
+
+def test_a_setting_of_another_algorithm_warns(iris):
+    with pytest.warns(UserWarning, match="max_bin.*id3"):
+        DecisionTreeClassifier(max_bin=3).fit(*iris)
+
+
+def test_numpy_scalars_and_huge_limits(noisy):
+    assert leaves(noisy, max_depth=np.int8(2), ccp_alpha=np.float32(0), max_leaf_nodes=10**30) == 4
+
+
+def test_log_loss_is_entropy(noisy):
+    assert leaves(noisy, criterion="log_loss") == leaves(noisy, criterion="entropy") != leaves(noisy)
+
+
+def test_random_state(noisy):
+    def columns(state):
+        return tuple(DecisionTreeClassifier(max_features=2, random_state=state).fit(*noisy).tree_.feature)
+
+    assert columns(1) == columns(1) != columns(2)
+    assert columns(np.random.RandomState(1)) == columns(np.random.RandomState(1))
+    assert columns(None) != columns(None)
+
+
+def test_pruning_options(noisy):
+    unpruned = leaves(noisy, "C4.5", confidence=None)
+    assert leaves(noisy, "c4.5", confidence=0.01) < leaves(noisy, "c4.5") < unpruned
+    assert leaves(noisy, "c4.5", subtree_raising=False) != leaves(noisy, "c4.5")
+    assert leaves(noisy, max_depth=5, fold_leaves=True) < leaves(noisy, max_depth=5)
+    assert leaves(noisy, min_info_gain=0.05) < leaves(noisy)
+
+
+@pytest.mark.parametrize("kind", [DecisionTreeClassifier, DecisionTreeRegressor])
+def test_a_validation_set_prunes(noisy, kind):
+    X, y = noisy
+    full, pruned = kind().fit(X[:800], y[:800]), kind().fit(X[:800], y[:800], X_val=X[800:], y_val=y[800:])
+    assert pruned.get_n_leaves() < full.get_n_leaves() / 2
+    assert pruned.score(X[800:], y[800:]) > full.score(X[800:], y[800:])
+    with pytest.raises(ValueError, match="y_val"):
+        kind().fit(X, y, X_val=X)
+
+
+def test_validation_labels_and_weights():
+    def fit(y_val, weights=None):
+        tree = DecisionTreeClassifier()
+        X_val = [[1], [1], [1]]
+        tree.fit([[0], [0], [1]], list("bbc"), X_val=X_val, y_val=list(y_val), sample_weight_val=weights)
+        return tree.get_n_leaves()
+
+    assert (fit("aac"), fit("bbc"), fit("bbc", [1, 1, 3])) == (2, 1, 2)
+
+
+def test_shrinkage():
+    tree = DecisionTreeRegressor(shrinkage=4).fit([[0], [0], [1], [1]], [0, 0, 8, 8])
+    assert_allclose(tree.predict([[0], [1]]), [2, 6])
+    assert_allclose(tree.to_sklearn().predict([[0], [1]]), [2, 6])
+
+
+def test_class_weight_by_text_label():
+    tree = DecisionTreeClassifier(class_weight={"b": 6}).fit([[0]] * 3, list("aab"))
+    assert_allclose(tree.predict_proba([[0]]), [[0.25, 0.75]])
+
+
+def test_cuts(iris):
+    weka = [(5.55, 6.15), (2.95, 3.35), (2.45, 4.75), (0.8, 1.75)]
+    assert_allclose(DecisionTreeClassifier("id3").cuts(*iris), weka)
+    found = {
+        name: DecisionTreeClassifier("id3", max_bin=4, discretiser=name).cuts(*iris)[0]
+        for name in ("bisection", "optimal", "kmeans")
+    }
+    assert [len(cuts) for cuts in found.values()] == [3, 3, 3]
+    assert not np.array_equal(found["bisection"], found["kmeans"])
+
+
+@pytest.mark.parametrize("kind", [DecisionTreeClassifier, DecisionTreeRegressor])
+def test_auto_reports_its_choice(noisy, kind):
+    X, y = noisy
+    tree = kind("auto").fit(X[:800], y[:800])
+    held_out = tree.score(X[800:], y[800:])
+    assert held_out > kind().fit(X[:800], y[:800]).score(X[800:], y[800:]) + 0.03
+    assert abs(tree.best_score_ - held_out) < 0.15
+    assert_array_equal(kind(**tree.best_params_).fit(X[:800], y[:800]).predict(X), tree.predict(X))
+    assert not hasattr(tree.set_params(algorithm="cart").fit(X, y), "best_score_")
+
+
+def test_an_unfitted_tree_says_so(tmp_path):
+    tree = DecisionTreeClassifier()
+    for call in (
+        tree.get_depth,
+        tree.to_sklearn,
+        lambda: tree.export("c"),
+        lambda: tree.save(tmp_path / "t"),
+    ):
+        with pytest.raises(NotFittedError):
+            call()
+    assert not hasattr(tree, "tree_")
