@@ -12,3 +12,6 @@ pub const MAX_CATEGORIES: usize = 1_000_000;
 pub const MAX_NODES: usize = 2_000_000_000;
 /// Size of a regression target or of a weight, so that sums of weighted squares stay finite.
 pub const MAX_MAGNITUDE: f64 = 1e90;
+/// Prediction looks for infinities in every cell of a table with up to this many columns. In a wider one that would
+/// cost many times the prediction, so it refuses only those that a row's path reads.
+pub const MAX_SCREENED_COLUMNS: usize = 128;

@@ -15,6 +15,8 @@ pub trait Value: sealed::Sealed + bytemuck::Pod + Default + PartialOrd + Into<f6
     fn is_infinite(self) -> bool;
     /// Whether this is neither infinite nor NaN.
     fn is_finite(self) -> bool;
+    /// The view as a [`Matrix`].
+    fn matrix(view: ArrayView2<Self>) -> Matrix;
 }
 
 mod sealed {
@@ -48,6 +50,10 @@ macro_rules! cell_type {
             #[inline(always)]
             fn is_finite(self) -> bool {
                 self.abs() < Self::INFINITY
+            }
+
+            fn matrix(view: ArrayView2<Self>) -> Matrix {
+                Matrix::$variant(view)
             }
         }
 

@@ -7,7 +7,7 @@ use std::ops::Range;
 use fearless_simd::dispatch;
 
 use super::Discretiser;
-use crate::grow::criterion::{self, Lanes, Scorer, TIE, class_weights};
+use crate::grow::criterion::{self, Scorer, TIE, class_weights};
 use crate::grow::entry::Entry;
 use crate::grow::search::{Contest, Cut, List, ListSearch, TargetTables, Targets};
 use crate::memory::{self, TryVec};
@@ -25,13 +25,12 @@ impl Discretiser<'_> {
     pub(super) fn bisect(&self, list: &[Entry], stop: Stop) -> Result<Vec<usize>> {
         let mut tables = TargetTables::default();
         let targets = tables.targets(Criterion::Entropy, &self.census, &self.runs, &self.weights, &[])?;
-        let tally = memory::filled(targets.planes(), Lanes::default())?;
+
         let mut bisector = Bisector {
             discretiser: self,
             list,
             targets,
             stop,
-            tally,
             search: ListSearch::default(),
             contest: Contest::default(),
         };
@@ -60,7 +59,7 @@ struct Bisector<'a> {
     list: &'a [Entry],
     targets: Targets<'a>,
     stop: Stop,
-    tally: Vec<Lanes>,
+
     search: ListSearch,
     contest: Contest,
 }
@@ -102,9 +101,10 @@ impl Bisector<'_> {
         Ok(Some((gain * totals[0] / census.search_weight, interval.start + place as usize)))
     }
 
-    fn planes(&mut self, entries: &[Entry]) -> Result<Vec<f64>> {
-        dispatch!(self.discretiser.workers.level(), simd => self.targets.tally(simd, entries, &mut self.tally, 0));
-        memory::collect(self.tally.iter().map(|plane| plane[0]))
+    fn planes(&self, entries: &[Entry]) -> Result<Vec<f64>> {
+        let mut planes = memory::filled(self.targets.planes(), 0.0)?;
+        dispatch!(self.discretiser.workers.level(), simd => self.targets.tally(simd, entries, &mut planes));
+        Ok(planes)
     }
 }
 

@@ -32,7 +32,8 @@ impl<'a> Discretiser<'a> {
     ) -> Result<Self> {
         let (mut weights, mut classes) = (memory::zeroed(outcomes.weights.len())?, ClassLists::default());
         let mut terms = Terms { weights: &mut weights, moments: &mut [] };
-        let census = Census::take(outcomes, Criterion::Entropy, rows, &mut terms, &mut classes)?;
+        let census =
+            Census::take(workers.level(), outcomes, Criterion::Entropy, rows, &mut terms, &mut classes)?;
         Ok(Self { outcomes, params, workers, census, runs: classes.runs, weights })
     }
 

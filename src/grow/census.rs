@@ -1,6 +1,8 @@
 //! A node's rows, counted and weighed: the summary that the tree keeps, and the numbers that the search adds up.
 
-use super::criterion;
+use fearless_simd::{Level, dispatch};
+
+use super::criterion::{self, LANES};
 use super::encode::Outcomes;
 use super::exact::{Grid, Sum, power_of_two};
 use crate::memory::TryVec;
@@ -62,10 +64,32 @@ pub(crate) struct ClassLists {
     pub runs: Vec<ClassRun>,
 }
 
+/// From this many rows, the census works on several at a time.
+const VECTOR_ROWS: usize = 48;
+
 impl Census {
     /// Takes the census of `rows`, fills in their `terms`, and appends their classes to `classes`.
     #[inline]
     pub fn take(
+        level: Level,
+        outcomes: &Outcomes,
+        criterion: Criterion,
+        rows: &[u32],
+        terms: &mut Terms,
+        classes: &mut ClassLists,
+    ) -> Result<Self> {
+        if rows.len() < VECTOR_ROWS {
+            return Self::take_by::<1>(outcomes, criterion, rows, terms, classes);
+        }
+        dispatch!(level, _ => Self::take_by::<LANES>(outcomes, criterion, rows, terms, classes))
+    }
+
+    pub fn summary<'a>(&self, classes: &'a [ClassTotal]) -> Summary<'a> {
+        Summary { rows: self.rows, weight: self.weight, impurity: self.impurity, mean: self.mean, classes }
+    }
+
+    #[inline(always)]
+    fn take_by<const N: usize>(
         outcomes: &Outcomes,
         criterion: Criterion,
         rows: &[u32],
@@ -73,23 +97,17 @@ impl Census {
         classes: &mut ClassLists,
     ) -> Result<Self> {
         let mut census = Self { rows: rows.len(), weight_unit: 1.0, impurity_unit: 1.0, ..Self::default() };
-        if !terms.weights.is_empty() {
-            census.weight_unit = load_weights(&outcomes.weights, rows, terms.weights);
-        }
+        gather(&outcomes.weights, rows, terms.weights);
         if criterion == Criterion::SquaredError {
-            census.measure_values(&outcomes.values, rows, terms);
+            census.measure_values::<N>(&outcomes.values, rows, terms);
         } else {
-            census.count_classes(outcomes, criterion, rows, terms.weights, classes)?;
+            census.count_classes::<N>(outcomes, criterion, rows, terms.weights, classes)?;
         }
         Ok(census)
     }
 
-    pub fn summary<'a>(&self, classes: &'a [ClassTotal]) -> Summary<'a> {
-        Summary { rows: self.rows, weight: self.weight, impurity: self.impurity, mean: self.mean, classes }
-    }
-
-    #[inline]
-    fn count_classes(
+    #[inline(always)]
+    fn count_classes<const N: usize>(
         &mut self,
         outcomes: &Outcomes,
         criterion: Criterion,
@@ -101,23 +119,24 @@ impl Census {
         let mut start = 0;
         while start < rows.len() {
             let class = usize::from(outcomes.classes[rows[start] as usize]);
-            let end = start + rows[start..].partition_point(|&row| row < outcomes.class_ends[class]);
-            let (weight, search_weight) = match weights.get_mut(start..end) {
-                Some(weights) => {
-                    let own = || rows[start..end].iter().map(|&row| outcomes.weights[row as usize]);
-                    (accurate_sum(own), round_weights(weights, rows.len()))
-                }
-                None => ((end - start) as f64, (end - start) as f64),
+            let class_end = outcomes.class_ends[class];
+            let end = start + rows[start..].partition_point(|&row| row < class_end);
+            let weight = match weights.get_mut(start..end) {
+                Some(weights) => total::<N>(weights),
+                None => (end - start) as f64,
             };
             classes.totals.try_push(ClassTotal { class, weight })?;
-            classes.runs.try_push(ClassRun {
-                class: class as u32,
-                end: end as u32,
-                weight: search_weight,
-            })?;
+            classes.runs.try_push(ClassRun { class: class as u32, end: end as u32, weight })?;
             self.weight += weight;
-            self.search_weight += search_weight;
             start = end;
+        }
+        let mut start = 0;
+        for run in &mut classes.runs[first..] {
+            if let Some(weights) = weights.get_mut(start..run.end as usize) {
+                run.weight = self.round_weights::<N>(weights);
+            }
+            self.search_weight += run.weight;
+            start = run.end as usize;
         }
         let totals = &classes.totals[first..];
         self.is_pure = totals.len() == 1;
@@ -129,42 +148,63 @@ impl Census {
         Ok(())
     }
 
-    #[inline]
-    fn measure_values(&mut self, values: &[f64], rows: &[u32], terms: &mut Terms) {
+    /// Turns some of the node's weights into search units, never 0, and returns their sum.
+    #[inline(always)]
+    fn round_weights<const N: usize>(&mut self, weights: &mut [f64]) -> f64 {
+        self.weight_unit = power_of_two(self.weight);
+        let (scale, mut sums) = (1.0 / self.weight_unit, [0.0; N]);
+        let grid = Grid::new(self.weight * scale);
+        each_term::<N>(
+            weights,
+            &[],
+            #[inline(always)]
+            |lane, weight, _| {
+                *weight = greater(grid.round(*weight * scale), grid.step());
+                sums[lane] += *weight;
+            },
+        );
+        sums.iter().sum()
+    }
+
+    #[inline(always)]
+    fn measure_values<const N: usize>(&mut self, values: &[f64], rows: &[u32], terms: &mut Terms) {
         let Terms { weights, moments } = terms;
-        let (mut least, mut most) = (f64::MAX, f64::MIN);
-        for (slot, &row) in moments.iter_mut().zip(rows) {
-            *slot = values[row as usize];
-            least = if *slot < least { *slot } else { least };
-            most = if *slot > most { *slot } else { most };
-        }
-        let weight =
-            if weights.is_empty() { rows.len() as f64 } else { accurate_sum(|| weights.iter().copied()) };
-        self.weight = weight * self.weight_unit;
-        self.mean = least;
-        self.is_pure = least == most;
+        gather(values, rows, moments);
+        let (least, most) = extremes::<N>(moments);
+        self.weight = if weights.is_empty() { rows.len() as f64 } else { total::<N>(weights) };
+        self.search_weight = if weights.is_empty() { self.weight } else { self.round_weights::<N>(weights) };
+        (self.mean, self.is_pure) = (least, least == most);
         if self.is_pure {
             return;
         }
         // Distances are below 1 from here on, whatever the target's scale and offset.
-        let unit = 2.0 * power_of_two(most - least);
+        let (unit, weight) = (2.0 * power_of_two(most - least), self.search_weight);
         let scale = 1.0 / unit;
-        let weight_of = |weights: &[f64], row: usize| weights.get(row).map_or(1.0, |&weight| weight);
-        let mut sum = Sum::new(weight, rows.len());
-        for (row, value) in moments.iter_mut().enumerate() {
-            *value = (*value - least) * scale;
-            sum.add(*value * weight_of(weights, row));
-        }
+        let mut sum = Sum::<N>::new(weight, rows.len());
+        each_term::<N>(
+            moments,
+            weights,
+            #[inline(always)]
+            |lane, value, weight| {
+                *value = (*value - least) * scale;
+                sum.add(lane, *value * weight);
+            },
+        );
         let centre = sum.total() / weight;
-        let mut squares = Sum::new(weight, rows.len());
-        let grid = Grid::new(weight);
-        for (row, value) in moments.iter_mut().enumerate() {
-            let moment = (*value - centre) * weight_of(weights, row);
-            squares.add(moment * (*value - centre));
-            *value = grid.round(moment);
-            self.search_moment += *value;
-        }
-        self.search_weight = if weights.is_empty() { weight } else { round_weights(weights, rows.len()) };
+        let (mut squares, grid, mut moment_sum) =
+            (Sum::<N>::new(weight, rows.len()), Grid::new(weight), [0.0; N]);
+        each_term::<N>(
+            moments,
+            weights,
+            #[inline(always)]
+            |lane, value, weight| {
+                let moment = (*value - centre) * weight;
+                squares.add(lane, moment * (*value - centre));
+                *value = grid.round(moment);
+                moment_sum[lane] += *value;
+            },
+        );
+        self.search_moment = moment_sum.iter().sum();
         self.search_impurity = squares.total() / weight;
         self.impurity_unit = unit * unit;
         self.impurity = self.search_impurity * self.impurity_unit;
@@ -172,34 +212,60 @@ impl Census {
     }
 }
 
-/// Copies the rows' weights, scaled so that the greatest is below 2, and returns what 1 now stands for.
-fn load_weights(all: &[f64], rows: &[u32], weights: &mut [f64]) -> f64 {
-    let mut most = 0.0;
-    for (slot, &row) in weights.iter_mut().zip(rows) {
-        *slot = all[row as usize];
-        most = if *slot > most { *slot } else { most };
+/// Calls `visit` with a lane, a term and its weight, which is 1 if there are none, in a shape that vectorises.
+#[inline(always)]
+fn each_term<const N: usize>(
+    terms: &mut [f64],
+    weights: &[f64],
+    mut visit: impl FnMut(usize, &mut f64, f64),
+) {
+    let ((vectors, tail), (weight_vectors, weight_tail)) =
+        (terms.as_chunks_mut::<N>(), weights.as_chunks::<N>());
+    for (index, vector) in vectors.iter_mut().enumerate() {
+        let weights = weight_vectors.get(index).map_or([1.0; N], |weights| *weights);
+        for lane in 0..N {
+            visit(lane, &mut vector[lane], weights[lane]);
+        }
     }
-    let unit = power_of_two(most);
-    let scale = 1.0 / unit;
-    weights.iter_mut().for_each(|weight| *weight *= scale);
-    unit
+    for (index, term) in tail.iter_mut().enumerate() {
+        visit(0, term, weight_tail.get(index).map_or(1.0, |&weight| weight));
+    }
 }
 
-/// Rounds some scaled weights of a node of `rows` rows, never to 0, and returns their sum.
-fn round_weights(weights: &mut [f64], rows: usize) -> f64 {
-    let grid = Grid::new(2.0 * rows as f64);
-    let (step, mut total) = (grid.step(), 0.0);
-    for weight in weights {
-        let rounded = grid.round(*weight);
-        *weight = if rounded > step { rounded } else { step };
-        total += *weight;
-    }
-    total
+#[inline(always)]
+fn gather(all: &[f64], rows: &[u32], terms: &mut [f64]) {
+    terms.iter_mut().zip(rows).for_each(|(term, &row)| *term = all[row as usize]);
 }
 
-fn accurate_sum<I: ExactSizeIterator<Item = f64>>(terms: impl Fn() -> I) -> f64 {
-    let most = terms().fold(0.0, |most, term| if term > most { term } else { most });
-    let mut sum = Sum::new(most * terms().len() as f64, terms().len());
-    terms().for_each(|term| sum.add(term));
+#[inline(always)]
+fn total<const N: usize>(weights: &mut [f64]) -> f64 {
+    let mut sum = Sum::<N>::new(extremes::<N>(weights).1 * weights.len() as f64, weights.len());
+    each_term::<N>(
+        weights,
+        &[],
+        #[inline(always)]
+        |lane, weight, _| sum.add(lane, *weight),
+    );
     sum.total()
+}
+
+#[inline(always)]
+fn extremes<const N: usize>(terms: &mut [f64]) -> (f64, f64) {
+    let (mut negated_least, mut most) = ([f64::MIN; N], [f64::MIN; N]);
+    each_term::<N>(
+        terms,
+        &[],
+        #[inline(always)]
+        |lane, term, _| {
+            (negated_least[lane], most[lane]) =
+                (greater(negated_least[lane], -*term), greater(most[lane], *term));
+        },
+    );
+    (0.0 - negated_least.into_iter().fold(f64::MIN, greater), most.into_iter().fold(f64::MIN, greater))
+}
+
+/// One instruction, where `f64::max` needs several for the sake of NaN.
+#[inline(always)]
+fn greater(a: f64, b: f64) -> f64 {
+    if a > b { a } else { b }
 }

@@ -2,11 +2,13 @@
 
 use std::ops::Range;
 
+use fearless_simd::Level;
+
 use super::census::{Census, ClassLists};
 use super::criterion::{self, TIE};
 use super::entry::Entry;
 use super::route::Route;
-use super::search::{Choice, Histogram};
+use super::search::{Choice, Counted, Histogram};
 use super::{Builder, Node, Room, mix, partition};
 use crate::memory::{self, TryVec};
 use crate::model::heaviest;
@@ -15,7 +17,7 @@ use crate::{ClassTotal, Criterion, Result, Tree};
 /// What one thread needs to divide a node.
 #[derive(Default)]
 pub(super) struct Division {
-    route: Route,
+    pub route: Route,
     /// By row of the node: where it goes in its child.
     destinations: Vec<u32>,
     cursors: Vec<u32>,
@@ -37,15 +39,16 @@ impl Builder<'_> {
         open: &mut Vec<Node<'n>>,
     ) -> Result<usize> {
         self.route(&node, choice, &mut scratch.route)?;
-        scratch.deal_rows(&mut node.rows)?;
+        scratch.deal_rows(self.workers.level(), &mut node.rows)?;
         scratch.take_censuses(self, &mut node)?;
         if !self.gains_enough_information(tree.summary(node.index).classes, scratch) {
             return Ok(1);
         }
+        let mut histograms = self.hand_down(&node, histogram, scratch)?;
         let Division { route, destinations, classes, children, .. } = scratch;
         let (depth, first_child) = (node.depth + 1, tree.node_count());
         let heaviest = heaviest(children.iter().map(|child| child.0.weight)).unwrap_or(0);
-        tree.set_split(node.index, self.split(choice, route, heaviest)?, first_child)?;
+        self.set_split(tree, node.index, choice, route, heaviest)?;
         for (census, place) in children.iter() {
             tree.push(census.summary(&classes.totals[place.clone()]))?;
         }
@@ -68,7 +71,7 @@ impl Builder<'_> {
                 )?;
             }
         }
-        let first_open = open.len();
+
         let (mut row_room, mut list_room) = (node.rows.flipped(), node.lists.flipped());
         for (branch, (census, place)) in children.iter().enumerate() {
             let (rows, lists, terms) = (
@@ -93,28 +96,34 @@ impl Builder<'_> {
                 rows,
                 lists,
                 terms,
-                histogram: Histogram::default(),
+                histogram: histograms.get_mut(branch).map(std::mem::take).unwrap_or_default(),
             })?;
         }
-        if let [first, second] = &mut open[first_open..]
-            && children.len() == 2
-            && self.has_whole_counts()
-        {
-            let (smaller, larger) =
-                if first.census.rows < second.census.rows { (first, second) } else { (second, first) };
-            if histogram.is_worth_keeping(&self.features.slots, larger.census.rows) {
-                let mut counts = Histogram::default();
-                counts.count(
-                    &self.features.slots,
-                    &self.counted(smaller),
-                    self.workers,
-                    self.is_shared(larger),
-                )?;
-                histogram.subtract(&node.runs, &larger.runs, &counts, &smaller.runs);
-                (smaller.histogram, larger.histogram) = (counts, std::mem::take(histogram));
-            }
-        }
         Ok(children.len())
+    }
+
+    /// The histograms of two children, where counting the smaller and taking it from the parent's saves time.
+    fn hand_down(&self, node: &Node, parent: &mut Histogram, scratch: &Division) -> Result<[Histogram; 2]> {
+        let mut histograms: [Histogram; 2] = Default::default();
+        let ([left, right], slots) = (&scratch.children[..], &self.features.slots) else {
+            return Ok(histograms);
+        };
+        let left_is_smaller = left.0.rows < right.0.rows;
+        let (smaller, larger) = if left_is_smaller { (left, right) } else { (right, left) };
+        if self.has_whole_counts()
+            && self.may_split(&larger.0, node.depth + 1)
+            && parent.is_worth_keeping(slots, larger.0.rows)
+        {
+            let rows = &node.rows.spare[if left_is_smaller { 0 } else { larger.0.rows }..][..smaller.0.rows];
+            let [runs, larger_runs] = [smaller, larger].map(|child| &scratch.classes.runs[child.1.clone()]);
+            let counted =
+                Counted { census: &smaller.0, rows, runs, weights: &[], moments: &[], needs_rows: false };
+            histograms[0].count(slots, &counted, self.workers, self.is_shared(node))?;
+            parent.subtract(&node.runs, larger_runs, &histograms[0], runs);
+            histograms[1] = std::mem::take(parent);
+            histograms.rotate_left(usize::from(!left_is_smaller));
+        }
+        Ok(histograms)
     }
 
     /// Other terms are rounded afresh in each node, so a child's counts are not part of its parent's.
@@ -166,17 +175,10 @@ impl Builder<'_> {
 impl Division {
     /// Writes the children's rows in the spare room, in their order, and notes each row's destination.
     #[inline]
-    fn deal_rows(&mut self, rows: &mut Room) -> Result<()> {
-        let moves =
-            rows.live.iter().zip(&self.route.branches).zip(self.destinations.scratch(rows.live.len())?);
+    fn deal_rows(&mut self, level: Level, rows: &mut Room) -> Result<()> {
+        let (branches, destinations) = (&self.route.branches, self.destinations.scratch(rows.live.len())?);
         if let [left_size, _] = self.route.sizes[..] {
-            let mut rights = 0;
-            for (place, ((&row, &branch), destination)) in (0..).zip(moves) {
-                let number = std::hint::select_unpredictable(branch == 0, place - rights, rights);
-                rows.spare[number as usize + branch as usize * left_size] = row;
-                *destination = partition::destination(number, branch != 0);
-                rights += branch;
-            }
+            partition::rows_two_ways(level, rows.live, branches, left_size, rows.spare, destinations);
             return Ok(());
         }
         // For each child, where its rows start and how many it has so far.
@@ -185,7 +187,7 @@ impl Division {
             self.route.sizes.iter().scan(0, |next, &size| Some(std::mem::replace(next, *next + size as u32)));
         self.cursors.try_extend(starts.flat_map(|start| [start, 0]))?;
         let (cursors, _) = self.cursors.as_chunks_mut();
-        for ((&row, &branch), destination) in moves {
+        for ((&row, &branch), destination) in rows.live.iter().zip(branches).zip(destinations) {
             let [start, number] = &mut cursors[branch as usize];
             rows.spare[(*start + *number) as usize] = row;
             *destination = *number;
@@ -205,6 +207,7 @@ impl Division {
             let (own, start);
             ((own, rows), start) = (rows.split_at(size), self.classes.runs.len());
             let census = Census::take(
+                builder.workers.level(),
                 &builder.features.outcomes,
                 builder.criterion,
                 own,

@@ -33,29 +33,30 @@ impl Grid {
     }
 }
 
-/// Keeps what rounding takes from each term in a second sum, so the total is also accurate.
+/// Keeps what rounding takes from each term in a second sum, so the total is also accurate. Terms may be added to any
+/// of its `N` lanes.
 #[derive(Clone, Copy)]
-pub(crate) struct Sum {
+pub(crate) struct Sum<const N: usize> {
     grids: [Grid; 2],
-    parts: [f64; 2],
+    parts: [[f64; N]; 2],
 }
 
-impl Sum {
-    #[inline]
+impl<const N: usize> Sum<N> {
+    #[inline(always)]
     pub fn new(bound: f64, terms: usize) -> Self {
         let coarse = Grid::new(bound);
-        Self { grids: [coarse, Grid::new(coarse.step() * terms as f64)], parts: [0.0; 2] }
+        Self { grids: [coarse, Grid::new(coarse.step() * terms as f64)], parts: [[0.0; N]; 2] }
     }
 
     #[inline(always)]
-    pub fn add(&mut self, term: f64) {
+    pub fn add(&mut self, lane: usize, term: f64) {
         let coarse = self.grids[0].round(term);
-        self.parts[0] += coarse;
-        self.parts[1] += self.grids[1].round(term - coarse);
+        self.parts[0][lane] += coarse;
+        self.parts[1][lane] += self.grids[1].round(term - coarse);
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn total(self) -> f64 {
-        self.parts[0] + self.parts[1]
+        self.parts[0].iter().sum::<f64>() + self.parts[1].iter().sum::<f64>()
     }
 }

@@ -42,7 +42,7 @@ pub(crate) fn grow(table: Table, params: &Params, workers: &Workers) -> Result<T
     let mut moments = memory::zeroed(count.min(outcomes.values.len()))?;
     let mut terms = Terms { weights: &mut weights, moments: &mut moments };
     let mut classes = ClassLists::default();
-    let census = Census::take(outcomes, criterion, &rows, &mut terms, &mut classes)?;
+    let census = Census::take(workers.level(), outcomes, criterion, &rows, &mut terms, &mut classes)?;
     let mut tree = Tree::default();
     let index = tree.push(census.summary(&classes.totals))?;
     let builder = Builder {
@@ -55,8 +55,6 @@ pub(crate) fn grow(table: Table, params: &Params, workers: &Workers) -> Result<T
         total_weight: census.weight,
         min_leaf_weight: params.min_weight_fraction_leaf * census.weight,
         draw: params.max_features.of(features.columns.len()),
-        ordered_lists: Builder::listed(&features, true)?,
-        unordered_lists: Builder::listed(&features, false)?,
         list_scratch: Shelf::default(),
     };
     if !builder.may_split(&census, 0) {
@@ -93,8 +91,6 @@ struct Builder<'a> {
     min_leaf_weight: f64,
     /// The columns that a node draws at a time.
     draw: usize,
-    ordered_lists: Vec<usize>,
-    unordered_lists: Vec<usize>,
     list_scratch: Shelf<ListScratch>,
 }
 

@@ -3,7 +3,7 @@
 
 use std::mem::MaybeUninit;
 
-use fearless_simd::{Level, dispatch, mask32x16, prelude::*, u32x16};
+use fearless_simd::{Level, dispatch, mask32x16, prelude::*, u8x64, u32x16};
 
 use super::entry::{self, Entry};
 use crate::{Result, memory};
@@ -18,32 +18,97 @@ pub(super) fn destination(row: u32, goes_right: bool) -> u32 {
     row << 2 | u32::from(goes_right) << 1
 }
 
-/// Deals `lists` by the [`destination`] of each row. A side whose room is empty is dropped.
+/// Deals `rows` by their `branches`, 0 or 1, into `dealt`, of which the left takes `left_size`, and writes each row's
+/// [`destination`].
+pub(super) fn rows_two_ways(
+    level: Level,
+    rows: &[u32],
+    branches: &[u32],
+    left_size: usize,
+    dealt: &mut [u32],
+    destinations: &mut [u32],
+) {
+    let (mut done, mut rights) = (0, 0);
+    if rows.len() >= 4 * WIDTH {
+        dispatch!(level, simd => {
+            let (left, right) = dealt.split_at_mut(left_size);
+            let steps = u32x16::from_fn(simd, |lane| destination(lane as u32, false));
+            let vectors = rows.as_chunks().0.iter().zip(branches.as_chunks().0).zip(destinations.as_chunks_mut().0);
+            for ((rows, branches), destinations) in vectors {
+                // Whole vectors are stored, so the last rows of a side are left to the loop below.
+                let (Some(left), Some(right)) = (left[done - rights..].first_chunk_mut(), right[rights..].first_chunk_mut()) else { break };
+                let (rows, goes_right) = (u32x16::load_array_ref(simd, rows), u32x16::load_array_ref(simd, branches).simd_ne(0));
+                rows.compress(!goes_right).store_array(left);
+                rows.compress(goes_right).store_array(right);
+                let to_left = (steps + destination((done - rights) as u32, false)).expand(!goes_right);
+                (to_left | (steps + destination(rights as u32, true)).expand(goes_right)).store_array(destinations);
+                rights += goes_right.to_bitmask().count_ones() as usize;
+                done += WIDTH;
+            }
+        });
+    }
+    for (place, ((&row, &branch), slot)) in
+        (done..).zip(rows[done..].iter().zip(&branches[done..]).zip(&mut destinations[done..]))
+    {
+        let number = std::hint::select_unpredictable(branch == 0, place - rights, rights);
+        dealt[number + branch as usize * left_size] = row;
+        *slot = destination(number as u32, branch != 0);
+        rights += branch as usize;
+    }
+}
+
+/// Deals a node's `lists` by the [`destination`] of each of its rows. A side whose room is empty is dropped.
 ///
 /// Every list holds the same rows, so dealing them end to end yields the children's lists end to end.
 pub(super) fn two_ways(level: Level, lists: &[Entry], destinations: &[u32], sides: [&mut [Entry]; 2]) {
-    assert!(!destinations.is_empty());
     dispatch!(level, simd => deal(simd, lists, destinations, sides));
 }
 
 #[inline(always)]
 fn deal<S: Simd>(simd: S, lists: &[Entry], destinations: &[u32], mut sides: [&mut [Entry]; 2]) {
-    let mut moved = [MaybeUninit::<u32>::uninit(); CHUNK + WIDTH];
+    let mut moves = [MaybeUninit::<[u32; WIDTH]>::uninit(); CHUNK / WIDTH];
     let mut staged = [[MaybeUninit::<Entry>::uninit(); CHUNK + WIDTH]; 2];
     let mut carries = [0; 2];
-    let last_row = destinations.len() - 1;
+    // The destinations of up to 64 rows fit a byte each, and so one register.
+    let is_small = destinations.len() <= 64;
+    let mut table = [0; 64];
+    table
+        .iter_mut()
+        .zip(destinations.iter().take(if is_small { 64 } else { 0 }))
+        .for_each(|(byte, &to)| *byte = to as u8);
+    let table = u8x64::load_array(simd, table);
     for chunk in lists.chunks(CHUNK) {
-        for (slot, &entry) in moved.iter_mut().zip(chunk) {
-            slot.write(destinations[entry::row(entry).min(last_row)] | entry & 1);
+        let (vectors, tail) = chunk.as_chunks::<WIDTH>();
+        // The last entries, turned so that the tail comes first. Zeros pad it.
+        let last = match chunk.last_chunk() {
+            Some(last) => {
+                let late = mask32x16::from_bitmask(simd, 0xffff << (WIDTH - tail.len()));
+                u32x16::load_array_ref(simd, last).compress(late).to_array()
+            }
+            None => std::array::from_fn(|lane| tail.get(lane).map_or(0, |&entry| entry)),
+        };
+        let count = chunk.len().div_ceil(WIDTH);
+        for (index, slot) in moves[..if is_small { 0 } else { count }].iter_mut().enumerate() {
+            let entries = vectors.get(index).unwrap_or(&last);
+            let mut found = [0; WIDTH];
+            for lane in 0..WIDTH {
+                debug_assert!(entry::row(entries[lane]) < destinations.len());
+                // SAFETY: a node's lists hold only its own row numbers, padding is row 0, and each has a destination.
+                found[lane] = unsafe { *destinations.get_unchecked(entry::row(entries[lane])) };
+            }
+            slot.write(found);
         }
-        moved[chunk.len()..][..WIDTH].fill(MaybeUninit::new(0));
         let mut counts = [0; 2];
-        for start in (0..chunk.len()).step_by(WIDTH) {
-            // SAFETY: `moved` was just written up to a whole vector past the chunk's end.
-            let moved =
-                u32x16::load_array(simd, unsafe { moved.as_ptr().add(start).cast::<[u32; WIDTH]>().read() });
+        for (index, slot) in moves[..count].iter().enumerate() {
+            let entries = u32x16::load_array_ref(simd, vectors.get(index).unwrap_or(&last));
+            let moved = if is_small {
+                table.swizzle_dyn((entries >> 1).to_bytes()).bitcast::<u32x16<S>>() & 0xff
+            } else {
+                // SAFETY: the loop above wrote the first `count` slots.
+                u32x16::load_array_ref(simd, unsafe { slot.assume_init_ref() })
+            };
             let goes_right = (moved & 2).simd_ne(0);
-            let (right, starts) = (goes_right.to_bitmask(), (moved & 1).simd_ne(0).to_bitmask());
+            let (right, starts) = (goes_right.to_bitmask(), (entries & 1).simd_ne(0).to_bitmask());
             let left = right ^ 0xffff;
             let starts = carry_starts(starts, left, right, &mut carries[0])
                 | carry_starts(starts, right, left, &mut carries[1]);
@@ -51,20 +116,18 @@ fn deal<S: Simd>(simd: S, lists: &[Entry], destinations: &[u32], mut sides: [&mu
             let entries = mask32x16::from_bitmask(simd, starts).select(entries | 1, entries);
             for (side, (mask, bits)) in [(!goes_right, left), (goes_right, right)].into_iter().enumerate() {
                 let packed = entries.compress(mask).to_array();
-                // SAFETY: `counts[side] <= start < CHUNK`, and `staged` has a vector's room past `CHUNK`.
+                // SAFETY: fewer than `CHUNK` entries are staged so far, and there is a vector's room past that.
                 unsafe { staged[side].as_mut_ptr().add(counts[side]).cast::<[Entry; WIDTH]>().write(packed) };
                 counts[side] += bits.count_ones() as usize;
             }
         }
-        // The padding of a short last vector went left.
-        counts[0] -= chunk.len().next_multiple_of(WIDTH) - chunk.len();
         for side in 0..2 {
-            if let Some(room) = sides[side].split_off_mut(..counts[side]) {
-                // SAFETY: the loop above wrote the first `counts[side]` staged entries.
-                room.copy_from_slice(unsafe {
-                    std::slice::from_raw_parts(staged[side].as_ptr().cast(), counts[side])
-                });
-            }
+            // Only the very last vector has padding, and that is what no longer fits.
+            let room = sides[side].split_off_mut(..counts[side].min(sides[side].len())).unwrap_or_default();
+            // SAFETY: the loop above wrote the first `counts[side]` staged entries.
+            room.copy_from_slice(unsafe {
+                std::slice::from_raw_parts(staged[side].as_ptr().cast(), room.len())
+            });
         }
     }
 }

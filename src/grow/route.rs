@@ -5,7 +5,27 @@ use super::entry::{self, Entry};
 use super::search::{Choice, Cut, List};
 use super::{Builder, Node, threshold};
 use crate::memory::TryVec;
-use crate::{Algorithm, Matrix, Result, Split, Test};
+use crate::{Algorithm, Matrix, Result, Split, Test, Tree};
+
+/// Thresholds that wait for their values, so that the reads from the caller's matrix miss the cache together.
+const UNREAD_THRESHOLDS: usize = 64;
+
+#[derive(Clone, Copy, Default)]
+enum Neighbours {
+    #[default]
+    None,
+    Values([f64; 2]),
+    /// Rows of the table.
+    Rows([u32; 2]),
+}
+
+struct Unread {
+    node: usize,
+    first_child: usize,
+    column: usize,
+    missing: usize,
+    neighbours: Neighbours,
+}
 
 #[derive(Default)]
 pub(super) struct Route {
@@ -15,10 +35,12 @@ pub(super) struct Route {
     pub sizes: Vec<usize>,
     /// Where the missing rows went, if there are any.
     missing: Option<usize>,
-    threshold: f64,
+    /// For a threshold, what lies on either side of it.
+    neighbours: Neighbours,
     /// For [`Cut::Groups`], each category or interval number that the node has, and its branch.
     groups: Vec<(f64, u32)>,
     operands: Vec<f64>,
+    unread: Vec<Unread>,
 }
 
 impl Builder<'_> {
@@ -26,18 +48,14 @@ impl Builder<'_> {
         let rows = node.census.rows;
         route.branches.scratch(rows)?;
         route.groups.clear();
-        let neighbours = match &self.features.columns[choice.column].store {
+        route.neighbours = match &self.features.columns[choice.column].store {
             Store::Codes(codes) => route.by_codes(codes, node.rows.live, choice)?,
             _ => {
                 let value = |entry| self.features.value(node.rows.live[entry::row(entry)], choice.column);
                 let role = &self.features.columns[choice.column].role;
-                route.by_list(&self.list(node, choice.column), role, value, choice)?
+                route.by_list(&self.list(node, choice.column), node.rows.live, role, value, choice)?
             }
         };
-        if let Some((lower, upper)) = neighbours {
-            route.threshold =
-                threshold::between(lower, upper, matches!(self.features.sample.x, Matrix::F32(_)));
-        }
         let branches = &route.branches[..rows];
         route.sizes.clear();
         match choice.branches.iter().max() {
@@ -53,18 +71,36 @@ impl Builder<'_> {
         }
     }
 
-    /// The split that `route` stands for. What training never saw takes the `heaviest` branch.
-    pub(super) fn split<'r>(
+    /// Gives `node` the split that `route` stands for, at the latest by [`finish_splits`](Self::finish_splits). Its
+    /// children are the tree's next nodes. What training never saw takes the `heaviest` branch.
+    pub(super) fn set_split(
         &self,
+        tree: &mut Tree,
+        node: usize,
         choice: &Choice,
-        route: &'r mut Route,
+        route: &mut Route,
         heaviest: usize,
-    ) -> Result<Split<'r>> {
+    ) -> Result<()> {
+        let (column, missing, first_child) =
+            (choice.column, route.missing.unwrap_or(heaviest), tree.node_count());
         let Route { groups, operands, .. } = route;
         operands.clear();
         let is_multiway = matches!(self.params.algorithm, Algorithm::Id3 | Algorithm::C45);
         let test = match (choice.cut, &self.features.columns[choice.column].role) {
-            (Cut::Before { .. }, _) => Test::Threshold(route.threshold),
+            (Cut::Before { .. }, _) => {
+                route.unread.try_push(Unread {
+                    node,
+                    first_child,
+                    column,
+                    missing,
+                    neighbours: route.neighbours,
+                })?;
+                return if route.unread.len() < UNREAD_THRESHOLDS {
+                    Ok(())
+                } else {
+                    self.finish_splits(tree, route)
+                };
+            }
             (Cut::Present, _) => Test::Present,
             (Cut::Groups, Role::Intervals(cuts)) => {
                 for interval in groups.iter().map(|group| group.0 as usize) {
@@ -84,7 +120,24 @@ impl Builder<'_> {
                 Test::Subsets { left, right, unseen: heaviest }
             }
         };
-        Ok(Split { column: choice.column, test, missing: route.missing.unwrap_or(heaviest) })
+        tree.set_split(node, Split { column, test, missing }, first_child)
+    }
+
+    pub(super) fn finish_splits(&self, tree: &mut Tree, route: &mut Route) -> Result<()> {
+        for unread in &mut route.unread {
+            if let Neighbours::Rows(rows) = unread.neighbours {
+                unread.neighbours =
+                    Neighbours::Values(rows.map(|row| self.features.value(row, unread.column)));
+            }
+        }
+        let is_single = matches!(self.features.sample.x, Matrix::F32(_));
+        for Unread { node, first_child, column, missing, neighbours } in route.unread.drain(..) {
+            if let Neighbours::Values([lower, upper]) = neighbours {
+                let test = Test::Threshold(threshold::between(lower, upper, is_single));
+                tree.set_split(node, Split { column, test, missing }, first_child)?;
+            }
+        }
+        Ok(())
     }
 }
 
@@ -98,8 +151,7 @@ fn missing_branch(choice: &Choice) -> u32 {
 }
 
 impl Route {
-    /// Returns the values on either side of a threshold.
-    fn by_codes(&mut self, column: &Coded, rows: &[u32], choice: &Choice) -> Result<Option<(f64, f64)>> {
+    fn by_codes(&mut self, column: &Coded, rows: &[u32], choice: &Choice) -> Result<Neighbours> {
         let mut seen_codes = 0u64;
         for (slot, &row) in self.branches.iter_mut().zip(rows) {
             *slot = column.codes[row as usize].into();
@@ -108,12 +160,12 @@ impl Route {
         let seen = super::criterion::set_bits(seen_codes)
             .fold(0u64, |bins, code| bins | 1 << column.bin_of_code[code]);
         let mut branch_of_bin = [0; MAX_BINS];
-        let mut neighbours = None;
+        let mut neighbours = Neighbours::None;
         match choice.cut {
             Cut::Before { place, .. } => {
                 branch_of_bin[place as usize..].fill(1);
                 let lower = (seen & ((1 << place) - 1)).ilog2();
-                neighbours = Some((column.values[lower as usize - 1], column.values[place as usize - 1]));
+                neighbours = Neighbours::Values([lower, place].map(|bin| column.values[bin as usize - 1]));
             }
             Cut::Groups => {
                 for (bin, &branch) in
@@ -137,20 +189,22 @@ impl Route {
     fn by_list(
         &mut self,
         list: &List,
+        rows: &[u32],
         role: &Role,
         value: impl Fn(Entry) -> f64,
         choice: &Choice,
-    ) -> Result<Option<(f64, f64)>> {
+    ) -> Result<Neighbours> {
         let branches = &mut self.branches[..list.entries.len()];
         let (missing, present) = list.entries.split_at(list.missing);
         let send = |branches: &mut [u32], entries: &[Entry], branch| {
             entries.iter().for_each(|&entry| branches[entry::row(entry)] = branch)
         };
-        let mut neighbours = None;
+        let mut neighbours = Neighbours::None;
         match choice.cut {
             Cut::Before { place, .. } => {
                 let (left, right) = present.split_at(place as usize - missing.len());
-                neighbours = Some((value(left[left.len() - 1]), value(right[0])));
+                neighbours =
+                    Neighbours::Rows([left[left.len() - 1], right[0]].map(|entry| rows[entry::row(entry)]));
                 let (fewer, branch) = if left.len() < right.len() { (left, 0) } else { (right, 1) };
                 branches.fill(1 - branch);
                 send(branches, fewer, branch);

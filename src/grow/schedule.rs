@@ -85,7 +85,7 @@ struct Tasks {
     started: AtomicUsize,
     scratch: Shelf<Scratch>,
     parts: Shelf<Part>,
-    errors: Mutex<Option<Error>>,
+    error: Mutex<Option<Error>>,
 }
 
 impl<'b> Builder<'b> {
@@ -104,7 +104,7 @@ impl<'b> Builder<'b> {
             started: AtomicUsize::new(1),
             scratch: Shelf::default(),
             parts: Shelf::default(),
-            errors: Mutex::new(None),
+            error: Mutex::new(None),
         };
         if threads > 1 {
             rayon::scope(|scope| self.run_task(root, part, &tasks, Some(scope)));
@@ -112,7 +112,7 @@ impl<'b> Builder<'b> {
             self.run_task(root, part, &tasks, None);
         }
         let parts = std::mem::take(&mut *tasks.parts.items());
-        match tasks.errors.into_inner().unwrap_or_else(PoisonError::into_inner) {
+        match tasks.error.into_inner().unwrap_or_else(PoisonError::into_inner) {
             Some(error) => Err(error),
             None => Ok(Parts { parts, least_rows: tasks.least_rows }),
         }
@@ -127,9 +127,9 @@ impl<'b> Builder<'b> {
     ) {
         let mut scratch = tasks.scratch.take();
         let grown = self.grow_depth_first(root, part, &mut scratch, tasks, scope);
-        tasks.scratch.give(scratch);
-        if let Err(error) = grown.and_then(|part| tasks.parts.items().try_push(part)) {
-            tasks.errors.lock().unwrap_or_else(PoisonError::into_inner).get_or_insert(error);
+        match grown.and_then(|part| tasks.parts.items().try_push(part)) {
+            Ok(()) => tasks.scratch.give(scratch),
+            Err(error) => *tasks.error.lock().unwrap_or_else(PoisonError::into_inner) = Some(error),
         }
     }
 
@@ -173,6 +173,7 @@ impl<'b> Builder<'b> {
             }
         }
         self.workers.advance(settled);
+        self.finish_splits(&mut part.tree, &mut scratch.division.route)?;
         Ok(part)
     }
 
@@ -203,6 +204,7 @@ impl<'b> Builder<'b> {
                 leaves += added;
             }
         }
+        self.finish_splits(&mut part.tree, &mut scratch.division.route)?;
         Ok(part)
     }
 }

@@ -1,7 +1,9 @@
 //! A fitted tree, and everything that reads it.
 
 mod estimates;
+mod fans;
 mod file;
+mod lookups;
 mod predict;
 mod router;
 mod split;
@@ -34,6 +36,8 @@ pub struct Model {
     params: Params,
     tuning: Option<Tuning>,
     estimates: Estimates,
+    /// By node; empty for regression.
+    labels: Vec<i32>,
     router: Router,
 }
 
@@ -47,8 +51,10 @@ impl Model {
         tuning: Option<Tuning>,
     ) -> Result<Self> {
         let estimates = Estimates::new(&tree, classes.len(), params.shrinkage)?;
+        let classified = 0..if classes.is_empty() { 0 } else { tree.node_count() };
+        let labels = memory::collect(classified.map(|node| classes[estimates.of(node) as usize]))?;
         let router = Router::new(&tree, schema.columns.len())?;
-        Ok(Self { tree, schema, classes, params, tuning, estimates, router })
+        Ok(Self { tree, schema, classes, params, tuning, estimates, labels, router })
     }
 
     /// The nodes.
@@ -89,8 +95,7 @@ impl Model {
     /// What a row that ends at `node` is given: the label of a classifier, or the number of a regressor.
     #[inline]
     pub fn node_prediction(&self, node: usize) -> f64 {
-        let estimate = self.estimates.of(node);
-        if self.is_classifier() { self.classes[estimate as usize].into() } else { estimate }
+        if self.is_classifier() { self.labels[node].into() } else { self.estimates.of(node) }
     }
 
     /// Writes the class probabilities of a row that ends at `node`. Panics unless `out` has one place a class.

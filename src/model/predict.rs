@@ -1,17 +1,14 @@
 //! Predictions for one row or many.
 
 use fearless_simd::Level;
-use ndarray::{ArrayView2, Axis};
 
 use super::Model;
 use super::router::BLOCK;
-use crate::data::with_view;
+
 use crate::error::ensure;
+use crate::limits::MAX_SCREENED_COLUMNS;
 use crate::workers::Workers;
 use crate::{Error, Matrix, Result, Value, memory};
-
-/// The cells of the rows that are walked together should fit the first-level cache.
-const BLOCK_BYTES: usize = 24 << 10;
 
 /// Predicts batches into the caller's buffers, on a chosen number of threads.
 #[derive(Clone, Copy, Debug)]
@@ -24,24 +21,30 @@ impl Predictor<'_> {
     /// Writes each row's label.
     pub fn labels(&self, x: Matrix, out: &mut [i32]) -> Result<()> {
         self.model.require_task(true)?;
-        self.run(x, out, 1, |node, out| out[0] = self.model.node_prediction(node) as i32)
+        let labels = &self.model.labels[..];
+        self.run(x, out, 1, |ends, out| look_up(ends, out, |node| labels[node]))
     }
 
     /// Writes each row's number.
     pub fn values(&self, x: Matrix, out: &mut [f64]) -> Result<()> {
         self.model.require_task(false)?;
-        self.run(x, out, 1, |node, out| out[0] = self.model.node_prediction(node))
+        self.run(x, out, 1, |ends, out| look_up(ends, out, |node| self.model.estimates.of(node)))
     }
 
     /// Writes rows by classes, row-major.
     pub fn probabilities(&self, x: Matrix, out: &mut [f64]) -> Result<()> {
         self.model.require_task(true)?;
-        self.run(x, out, self.model.classes.len(), |node, out| self.model.node_probabilities(node, out))
+        let classes = self.model.classes.len();
+        self.run(x, out, classes, |ends, out| {
+            for (out, &node) in out.chunks_exact_mut(classes).zip(ends) {
+                self.model.node_probabilities(node as usize, out);
+            }
+        })
     }
 
     /// Writes the node where each row ends: a leaf, or a multiway split that never saw the row's value.
     pub fn nodes(&self, x: Matrix, out: &mut [u32]) -> Result<()> {
-        self.run(x, out, 1, |node, out| out[0] = node as u32)
+        self.run(x, out, 1, |ends, out| out.copy_from_slice(ends))
     }
 
     fn run<T: Send>(
@@ -49,7 +52,7 @@ impl Predictor<'_> {
         x: Matrix,
         out: &mut [T],
         width: usize,
-        write: impl Fn(usize, &mut [T]) + Sync,
+        write: impl Fn(&[u32], &mut [T]) + Sync,
     ) -> Result<()> {
         self.model.require_columns(x.columns())?;
         let (rows, places) = (x.rows(), out.len());
@@ -59,35 +62,24 @@ impl Predictor<'_> {
             Shape,
             "the output has {places} places for {rows} rows of {width}"
         );
-        let row_work = 2 + self.model.router.mean_depth * 2 / 3 + (x.columns() + width) / 16;
+        let read =
+            if x.columns() <= MAX_SCREENED_COLUMNS { x.columns() / 16 } else { self.model.router.mean_depth };
+        let row_work = 1 + self.model.router.mean_depth / 2 + read + width / 2;
         Workers::run(self.threads, Level::new(), rows.saturating_mul(row_work), None, |workers| {
             let share = rows.div_ceil(if workers.threads() > 1 { 8 * workers.threads() } else { 1 });
             let routed = workers.map(out.chunks_mut(share * width).enumerate(), |(index, out)| {
-                let rows = index * share..index * share + out.len() / width;
-                Ok(with_view!(&x, view => self.route(workers.level(), view.slice_axis(Axis(0), rows.into()), out, width, &write)))
+                let Model { tree, router, .. } = self.model;
+                let mut ends = [0; BLOCK];
+                for (first, out) in (index * share..).step_by(BLOCK).zip(out.chunks_mut(BLOCK * width)) {
+                    let ends = &mut ends[..out.len() / width];
+                    if !router.route_block(workers.level(), tree, &x, first, ends) {
+                        return Ok(false);
+                    }
+                    write(ends, out);
+                }
+                Ok(true)
             })?;
             routed.contains(&false).then(|| x.infinite_cell()).flatten().map_or(Ok(()), Err)
-        })
-    }
-
-    /// Returns false at the first block with an infinite cell.
-    fn route<V: Value, T>(
-        &self,
-        level: Level,
-        x: ArrayView2<V>,
-        out: &mut [T],
-        width: usize,
-        write: impl Fn(usize, &mut [T]),
-    ) -> bool {
-        let Model { tree, router, .. } = self.model;
-        let is_by_rows = x.strides()[1].abs() <= x.strides()[0].abs();
-        let block =
-            if is_by_rows { (BLOCK_BYTES / (x.ncols() * size_of::<V>())).clamp(32, BLOCK) } else { BLOCK };
-        let mut ends = [0; BLOCK];
-        x.axis_chunks_iter(Axis(0), block).zip(out.chunks_mut(block * width)).all(|(x, out)| {
-            let is_finite = router.route_block(level, tree, &x, &mut ends[..x.nrows()]);
-            out.chunks_exact_mut(width).zip(&ends).for_each(|(out, &node)| write(node as usize, out));
-            is_finite
         })
     }
 }
@@ -123,12 +115,12 @@ impl Model {
     #[inline]
     pub fn apply_row<T: Value>(&self, row: &[T]) -> Result<usize> {
         self.check_row(row)?;
-        Ok(self.router.route_row(&self.tree, row))
+        self.router.route_row(&self.tree, row).ok_or_else(|| infinite(row))
     }
 
     /// The nodes that one row visits, from the root on.
     pub fn decision_path<T: Value>(&self, row: &[T]) -> Result<impl Iterator<Item = usize>> {
-        self.check_row(row)?;
+        self.apply_row(row)?;
         Ok(std::iter::successors(Some(0), move |&node| self.tree.step(node, |column| row[column].into())))
     }
 
@@ -155,11 +147,9 @@ impl Model {
     #[inline]
     fn check_row<T: Value>(&self, row: &[T]) -> Result<()> {
         self.require_columns(row.len())?;
-        if row.iter().fold(false, |found, value| found | value.is_infinite()) {
-            let column = row.iter().position(|value| value.is_infinite()).unwrap_or(0);
-            return Err(Error::Data(format!(
-                "the row is infinite at column {column}; use NaN for a missing value"
-            )));
+        let is_screened = row.len() <= MAX_SCREENED_COLUMNS;
+        if is_screened && row.iter().fold(0u32, |any, value| any | u32::from(value.is_infinite())) != 0 {
+            return Err(infinite(row));
         }
         Ok(())
     }
@@ -174,4 +164,14 @@ impl Model {
         predict(&self.predictor(0), x, &mut out)?;
         Ok(out)
     }
+}
+
+fn look_up<T>(ends: &[u32], out: &mut [T], of_node: impl Fn(usize) -> T) {
+    out.iter_mut().zip(ends).for_each(|(out, &node)| *out = of_node(node as usize));
+}
+
+#[cold]
+fn infinite<T: Value>(row: &[T]) -> Error {
+    let column = row.iter().position(|value| value.is_infinite()).unwrap_or(0);
+    Error::Data(format!("the row is infinite at column {column}; use NaN for a missing value"))
 }

@@ -1,17 +1,26 @@
 //! Takes rows to the nodes where they end. Thresholds are walked in a compact copy of the tree, many rows in step and
-//! with no branches; the other tests go through [`Tree::step`].
+//! with no branches; categories are looked up in tables, and what is left goes through [`Tree::step`].
 #![allow(unsafe_code)]
+
+use std::cell::Cell;
+use std::ops::Range;
 
 use fearless_simd::{Level, dispatch};
 use ndarray::{ArrayView2, Axis};
 
+use super::fans::Fans;
+use super::lookups::Lookups;
 use super::{Test, Tree};
-use crate::{Result, Value, memory};
+use crate::data::with_view;
+use crate::limits::MAX_SCREENED_COLUMNS;
+use crate::{Matrix, Result, Value, memory};
 
 /// The most rows that are walked together.
-pub(crate) const BLOCK: usize = 256;
+pub(crate) const BLOCK: usize = 128;
+/// Rows whose nodes are held in registers, enough to hide the wait for each load.
+const GROUP: usize = 16;
 /// Steps between looks at which rows have arrived.
-const STRIDE: usize = 3;
+const STRIDE: usize = 4;
 
 /// A row goes to `child`, or to the next node if its value is above `threshold`. Where the tree has a leaf or
 /// another test, the hop leads to itself.
@@ -25,6 +34,9 @@ struct Hop {
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Router {
     hops: Vec<Hop>,
+    fans: Fans,
+    /// Empty when every split has a hop.
+    lookups: Lookups,
     /// By node: 1 where a missing value goes to the second child.
     missing: Vec<u8>,
     /// Whether every split has a hop.
@@ -32,18 +44,23 @@ pub(crate) struct Router {
     columns: usize,
     /// The mean depth of a training row's leaf.
     pub mean_depth: usize,
+    /// Whether a row can need more steps than that.
+    is_uneven: bool,
 }
 
 impl Router {
     pub fn new(tree: &Tree, columns: usize) -> Result<Self> {
-        let (mut hops, mut missing) =
-            (memory::with_capacity(tree.node_count())?, memory::with_capacity(tree.node_count())?);
+        let nodes = tree.node_count();
+        let (mut hops, mut missing) = (memory::with_capacity(nodes)?, memory::with_capacity(nodes)?);
+        // Until a node's turn comes, its place in `depths` is its parent's to fill.
+        let mut depths = memory::zeroed::<u8>(nodes)?;
         let (mut is_complete, mut steps) = (true, 0);
-        for node in 0..tree.node_count() {
+        for node in 0..nodes {
             let mut hop = (Hop { threshold: f64::INFINITY, column: 0, child: node as u32 }, 0);
             if let Some(split) = tree.split(node) {
-                let children = tree.children(node);
-                assert!(split.column < columns && node < children.start && children.end <= tree.node_count());
+                let (children, below) = (tree.children(node), depths[node].saturating_add(1));
+                assert!(split.column < columns && node < children.start);
+                depths[children.clone()].iter_mut().for_each(|depth| *depth = below);
                 steps += tree.summary(node).rows;
                 let to = |threshold| {
                     (
@@ -60,92 +77,152 @@ impl Router {
             hops.push(hop.0);
             missing.push(hop.1);
         }
+        let fans = Fans::new(tree, columns)?;
+        let lookups = if is_complete { Lookups::default() } else { Lookups::new(tree)? };
         let mean_depth = steps.div_ceil(tree.summary(0).rows.max(1)).min(64);
-        Ok(Self { hops, missing, is_complete, columns, mean_depth })
+        let is_uneven = !is_complete || depths.iter().any(|&depth| usize::from(depth) > mean_depth);
+        Ok(Self { hops, fans, lookups, missing, is_complete, columns, mean_depth, is_uneven })
     }
 
+    /// The node where the row ends, or `None` if it meets an infinite cell.
     #[inline]
-    pub fn route_row<T: Value>(&self, tree: &Tree, row: &[T]) -> usize {
+    pub fn route_row<T: Value>(&self, tree: &Tree, row: &[T]) -> Option<usize> {
         let mut node = 0;
         loop {
             let Hop { threshold, column, child } = self.hops[node];
             let (value, child): (f64, _) = (row[column as usize].into(), child as usize);
             // Real branches, so that the processor can run ahead down the likelier side.
-            if value > threshold {
+            if value > threshold && value.is_finite() {
                 node = child + 1;
-            } else if value <= threshold && child != node {
+            } else if child != node && value.is_finite() {
                 node = child;
             } else if child == node && self.is_complete {
-                return node;
+                return Some(node);
+            } else if tree.split(node).is_some_and(|split| row[split.column].is_infinite()) {
+                return None;
             } else {
-                let Some(child) = tree.step(node, |column| row[column].into()) else { return node };
+                let Some(child) = tree.step(node, |column| row[column].into()) else { return Some(node) };
                 node = child;
             }
         }
     }
 
-    /// Writes the node where each of at most [`BLOCK`] rows ends, or returns false if a cell is infinite.
-    pub fn route_block<T: Value>(
+    /// Writes the node where each of at most [`BLOCK`] rows ends, starting at row `first`, or returns false on finding
+    /// an infinite cell.
+    pub fn route_block(&self, level: Level, tree: &Tree, x: &Matrix, first: usize, ends: &mut [u32]) -> bool {
+        assert!(x.columns() == self.columns && self.columns > 0 && ends.len() <= BLOCK);
+        let mut fanned = 0;
+        if let Matrix::F32(view) = x
+            && let Some(cells) = view.as_slice().filter(|_| !self.fans.is_empty())
+        {
+            // The table's last rows have too few cells after them to be read by whole vectors.
+            let cells = &cells[first * self.columns..];
+            fanned = ((cells.len() + self.columns).saturating_sub(Fans::reach(self.columns)) / self.columns)
+                .min(ends.len());
+            if fanned > 0 && !self.fans.route(level, cells, self.columns, &mut ends[..fanned]) {
+                return false;
+            }
+        }
+        with_view!(x, view => {
+            let rows = |range: Range<usize>| view.slice_axis(Axis(0), (first + range.start..first + range.end).into());
+            let (count, (fanned_ends, other_ends)) = (ends.len(), ends.split_at_mut(fanned));
+            (self.fans.reach_leaves || self.route_in_place(level, tree, &rows(0..fanned), fanned_ends, true))
+                && self.route_in_place(level, tree, &rows(fanned..count), other_ends, false)
+        })
+    }
+
+    /// With `resumes`, the rows go on from the nodes in `ends`.
+    fn route_in_place<T: Value>(
         &self,
         level: Level,
         tree: &Tree,
         x: &ArrayView2<T>,
         ends: &mut [u32],
+        resumes: bool,
     ) -> bool {
-        assert!(x.ncols() == self.columns && self.columns > 0 && x.nrows() == ends.len());
-        if !any_cell(level, x, |value| !value.is_finite()) {
-            self.walk::<T, false>(tree, x, ends);
-        } else if any_cell(level, x, T::is_infinite) {
-            return false;
-        } else {
-            self.walk::<T, true>(tree, x, ends);
+        if ends.is_empty() {
+            return true;
         }
-        true
+        let (row_stride, column_stride) = (x.strides()[0], x.strides()[1]);
+        // SAFETY: hops lead to nodes and read one of `self.columns` columns, which `route_block` checked that `x` has;
+        // `walk` passes rows below `ends.len()`, which it checked too.
+        let read = |node: u32, row: usize| unsafe {
+            let hop = self.hops.get_unchecked(node as usize);
+            let value = *x.as_ptr().offset(row as isize * row_stride + hop.column as isize * column_stride);
+            (hop, value, *self.missing.get_unchecked(node as usize))
+        };
+        let is_screened = self.columns <= MAX_SCREENED_COLUMNS && !resumes;
+        if is_screened && !any_cell(level, x, |value| !value.is_finite()) {
+            let hop = |node, row| {
+                let (hop, value, _) = read(node, row);
+                // With no NaN about, this is `value > threshold` in a form that adds the carry flag.
+                hop.child + u32::from(!value.into().le(&hop.threshold))
+            };
+            self.walk(tree, ends, resumes, hop, |row, column| x[[row, column]].into());
+            return true;
+        }
+        let met_infinity = Cell::new(is_screened && any_cell(level, x, T::is_infinite));
+        let seen = |value: T, counts: bool| {
+            met_infinity.set(met_infinity.get() | counts & value.is_infinite());
+            value.into()
+        };
+        let hop = |node, row| {
+            let (hop, value, missing) = read(node, row);
+            let value: f64 = seen(value, hop.child != node);
+            hop.child + (u32::from(value > hop.threshold) | u32::from(value.is_nan()) & u32::from(missing))
+        };
+        self.walk(tree, ends, resumes, hop, |row, column| seen(x[[row, column]], true));
+        !met_infinity.get()
     }
 
-    fn walk<T: Value, const HAS_MISSING: bool>(&self, tree: &Tree, x: &ArrayView2<T>, ends: &mut [u32]) {
-        let (row_stride, column_stride) = (x.strides()[0], x.strides()[1]);
-        let hop = |node: u32, row: usize| {
-            // SAFETY: `new` checked that hops lead to nodes and read one of `self.columns` columns, the caller that `x`
-            // has as many, and `row` is below `ends.len()`, which is its number of rows.
-            let (hop, value, missing): (_, f64, _) = unsafe {
-                let hop = self.hops.get_unchecked(node as usize);
-                let cell = x.as_ptr().offset(row as isize * row_stride + hop.column as isize * column_stride);
-                (hop, (*cell).into(), *self.missing.get_unchecked(node as usize))
-            };
-            if HAS_MISSING {
-                hop.child
-                    + (u32::from(value > hop.threshold) | u32::from(value.is_nan()) & u32::from(missing))
-            } else {
-                hop.child + u32::from(value > hop.threshold)
+    /// `hop` takes a node and a row below `ends.len()`; `cell` reads a row and a column for the other tests.
+    #[inline(always)]
+    fn walk(
+        &self,
+        tree: &Tree,
+        ends: &mut [u32],
+        resumes: bool,
+        hop: impl Fn(u32, usize) -> u32,
+        cell: impl Fn(usize, usize) -> f64,
+    ) {
+        let rows = ends.len();
+        let is_grouped = self.is_complete && rows >= GROUP && !resumes;
+        if is_grouped {
+            // The last group overlaps the one before.
+            for first in (0..rows).step_by(GROUP).map(|first| first.min(rows - GROUP)) {
+                let mut nodes = [0; GROUP];
+                for _ in 0..self.mean_depth {
+                    for (lane, node) in nodes.iter_mut().enumerate() {
+                        *node = hop(*node, first + lane);
+                    }
+                }
+                ends[first..first + GROUP].copy_from_slice(&nodes);
             }
-        };
-        ends.fill(0);
-        for _ in 0..if self.is_complete { self.mean_depth } else { 0 } {
-            ends.iter_mut().enumerate().for_each(|(row, node)| *node = hop(*node, row));
+        } else if !resumes {
+            ends.fill(0);
         }
         let mut moving: [u8; BLOCK] = std::array::from_fn(|row| row as u8);
-        let mut count = ends.len();
-        loop {
+        let mut count = if is_grouped && !self.is_uneven { 0 } else { rows };
+        while count > 0 {
             let mut kept = 0;
             for place in 0..count {
                 let row = moving[place];
                 let node = &mut ends[usize::from(row)];
-                let mut is_moving = self.hops[*node as usize].child != *node;
-                if !self.is_complete
-                    && !is_moving
-                    && let Some(child) = tree.step(*node as usize, |column| x[[row.into(), column]].into())
-                {
-                    (*node, is_moving) = (child as u32, true);
+                let mut next = hop(*node, row.into());
+                if !self.is_complete {
+                    next += self.lookups.advance(*node as usize, |column| cell(row.into(), column));
+                    if !self.lookups.is_complete && next == *node {
+                        next = tree
+                            .step(next as usize, |column| cell(row.into(), column))
+                            .map_or(next, |child| child as u32);
+                    }
                 }
                 moving[kept % BLOCK] = row;
-                kept += usize::from(is_moving);
+                kept += usize::from(next != *node);
+                *node = next;
             }
             count = kept;
-            if count == 0 {
-                return;
-            }
-            for _ in 0..if self.is_complete { STRIDE } else { 1 } {
+            for _ in 1..if self.is_complete { STRIDE } else { 1 } {
                 for &row in &moving[..count] {
                     let node = &mut ends[usize::from(row)];
                     *node = hop(*node, row.into());

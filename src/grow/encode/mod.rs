@@ -55,13 +55,30 @@ pub(crate) struct Feature {
     pub store: Store,
 }
 
+/// A column that has a list.
+#[derive(Clone, Copy)]
+pub(crate) struct Listed {
+    pub column: usize,
+    pub place: usize,
+    pub has_missing: bool,
+    pub is_ordered: bool,
+}
+
+impl Listed {
+    #[inline]
+    pub fn of(column: usize, feature: &Feature) -> Option<Self> {
+        let Store::List { place, has_missing } = feature.store else { return None };
+        Some(Self { column, place, has_missing, is_ordered: matches!(feature.role, Role::Ordered) })
+    }
+}
+
 /// What growth only reads.
 pub(crate) struct Features<'a> {
     pub sample: &'a Sample<'a>,
     pub outcomes: Outcomes,
     pub columns: Vec<Feature>,
-    /// The column of each list.
-    pub listed: Vec<usize>,
+    /// The columns that have lists: first those that are split by thresholds, then the others.
+    pub listed: Vec<Listed>,
     pub slots: Slots,
 }
 
@@ -98,9 +115,10 @@ impl<'a> Table<'a> {
         let encoder = Encoder { sample, schema, discretiser, workers };
         let mut columns =
             with_view!(&sample.x, view => encoder.encode_all(view, bytemuck::cast_slice_mut(&mut lists)))?;
-        let listed = memory::collect(
-            (0..columns.len()).filter(|&column| matches!(columns[column].store, Store::List { .. })),
+        let mut listed = memory::collect(
+            columns.iter().enumerate().filter_map(|(column, feature)| Listed::of(column, feature)),
         )?;
+        listed.sort_unstable_by_key(|listed| (!listed.is_ordered, listed.column));
         let coded = columns.iter_mut().enumerate().filter_map(|(column, feature)| match &mut feature.store {
             Store::Codes(codes) => Some((matches!(feature.role, Role::Ordered), column, codes)),
             _ => None,

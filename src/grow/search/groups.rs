@@ -27,7 +27,7 @@ pub(crate) struct Groups {
     pub has_missing: bool,
     /// After a search, each group's branch.
     pub branches: Vec<u32>,
-    tally: Vec<Lanes>,
+    left: Vec<Lanes>,
     /// For each of `width` sums in turn, its value on the left of each candidate.
     candidates: Vec<Lanes>,
     order: Vec<(f64, u32)>,
@@ -46,15 +46,16 @@ pub(crate) struct Grouping {
 impl Groups {
     pub fn read_list(&mut self, level: Level, targets: &Targets, list: &List) -> Result<()> {
         self.clear(targets, list.missing > 0);
-        let tally = self.tally.scratch(targets.tally_planes())?;
+
         let mut rest = list.entries;
         dispatch!(level, simd => { while !rest.is_empty() {
             let run;
             (run, rest) = rest.split_at(entry::first_run(rest));
-            targets.tally(simd, run, tally, 0);
-            self.sums.try_extend(tally[..targets.planes()].iter().map(|plane| plane[0]))?;
-            self.sums.try_push(run.len() as f64)?;
-        } Ok(()) })
+            let start = self.sums.len();
+            self.sums.try_resize(start + self.width, 0.0)?;
+            targets.tally(simd, run, &mut self.sums[start..start + targets.tally_planes()]);
+            self.sums[start + self.width - 1] = run.len() as f64;
+            } Ok(()) })
     }
 
     pub fn read_bins(&mut self, targets: &Targets, histogram: &Histogram, column: &Coded) -> Result<()> {
@@ -290,7 +291,7 @@ impl Groups {
     ) -> Result<Option<usize>> {
         let (planes, tolerance) = (targets.planes(), targets.scorer.impurity * TIE);
         let all_rows: f64 = (0..self.len()).map(|group| self.rows(group)).sum();
-        let (left, least) = (self.tally.scratch(planes)?, targets.min_rows as f64);
+        let (left, least) = (self.left.scratch(planes)?, targets.min_rows as f64);
         let mut winner = None;
         dispatch!(level, simd => for vector in 0..vectors {
             for (plane, left) in left.iter_mut().enumerate() {

@@ -153,9 +153,9 @@ impl Histogram {
 
     /// A bin's weight in each lane.
     #[inline(always)]
-    fn bin_weight<S: Simd>(&self, simd: S, bin: usize) -> f64x8<S> {
+    fn bin_weight<S: Simd>(&self, simd: S, bin: usize, planes: usize) -> f64x8<S> {
         let mut weight = splat(simd, 0.0);
-        for layer in 0..if self.is_classes { self.planes } else { 1 } {
+        for layer in 0..if self.is_classes { planes } else { 1 } {
             weight += load(simd, &self.cells[layer * self.layer_len + bin]);
         }
         weight
@@ -189,11 +189,14 @@ fn add_rows(slots: &Slots, node: &Counted, range: std::ops::Range<usize>, cells:
 fn add_amounts(slots: &Slots, rows: &[u32], amounts: impl Iterator<Item = f64>, layer: &mut [f64]) {
     assert_eq!(layer.len(), slots.plane_len * LANES);
     for (&row, amount) in rows.iter().zip(amounts) {
-        for &slot in &slots.by_row[row as usize * slots.width..][..slots.width] {
-            debug_assert!(usize::from(slot) < layer.len());
+        let mut add = |slot: &u16| {
+            debug_assert!(usize::from(*slot) < layer.len());
             // SAFETY: `Slots` keeps every slot inside a layer of the length asserted above.
-            unsafe { *layer.get_unchecked_mut(usize::from(slot)) += amount };
-        }
+            unsafe { *layer.get_unchecked_mut(usize::from(*slot)) += amount };
+        };
+        let (fours, rest) = slots.by_row[row as usize * slots.width..][..slots.width].as_chunks::<4>();
+        fours.iter().for_each(|four| four.iter().for_each(&mut add));
+        rest.iter().for_each(add);
     }
 }
 
@@ -235,7 +238,7 @@ impl BinSearch {
                     passes[lane] = Pass { column, start: 1, missing_weight: 0.0 };
                     lanes |= u64::from(drawn.get(column).is_none_or(|&drawn| drawn)) << lane;
                 }
-                let missing = histogram.bin_weight(simd, bank.bins.start);
+                let missing = histogram.bin_weight(simd, bank.bins.start, left.len());
                 for missing_left in [false, true] {
                     if missing_left {
                         lanes &= missing.simd_gt(0.0).to_bitmask();
@@ -281,7 +284,11 @@ impl Sweep<'_> {
             if self.missing_left { self.histogram.add_bin(simd, first, left) } else { splat(simd, 0.0) };
         let mut most = none;
         for (bin, step) in (first + 1..).zip(steps) {
-            let is_filled = self.histogram.bin_weight(simd, bin).simd_gt(0.0) & lanes;
+            let is_filled = self.histogram.bin_weight(simd, bin, left.len()).simd_gt(0.0) & lanes;
+            if !is_filled.any_true() {
+                step.gains = none.to_array();
+                continue;
+            }
             let may_cut = is_filled & rows.simd_ge(self.limits.0) & rows.simd_le(self.limits.1);
             let gains = may_cut.select(self.targets.scorer.gain(simd, left), none);
             *step = Step { gains: gains.to_array(), left_weights: left[0] };

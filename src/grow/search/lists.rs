@@ -10,12 +10,12 @@ use fearless_simd::{Level, dispatch, prelude::*};
 use super::contest::{Contest, Pass, Step};
 use super::targets::{Targets, widen};
 use crate::Result;
-use crate::grow::criterion::{LANES, Lanes, NO_GAIN, TIE, load, splat};
+use crate::grow::criterion::{LANES, Lanes, NO_GAIN, TIE, load, set_bits, splat};
 use crate::grow::entry::{self, Entry};
 use crate::memory::TryVec;
 
 /// The longest list that is walked whole.
-pub(super) const SHORT_LIST: usize = 48;
+pub(super) const SHORT_LIST: usize = 64;
 /// How many block sums are held at once, so that they stay in cache.
 const BATCH_SUMS: usize = 8192;
 
@@ -41,13 +41,16 @@ struct Side {
 #[derive(Default)]
 pub(crate) struct ListSearch {
     sides: Vec<Side>,
-    /// For each [`LANES`] blocks, the planes of what lies left of them.
-    lefts: Vec<Lanes>,
+    /// For each plane, its sum to the left of each side's blocks in turn. Planes are `stride` apart.
+    lefts: Vec<f64>,
     /// The same for the blocks themselves.
-    blocks: Vec<Lanes>,
+    blocks: Vec<f64>,
+    stride: usize,
     start_gains: Vec<Lanes>,
     bounds: Vec<Lanes>,
-    missing: Vec<Lanes>,
+    /// The planes of [`LANES`] blocks and of what lies left of them.
+    planes: Vec<Lanes>,
+    missing: Vec<f64>,
     walker: Walker,
 }
 
@@ -68,7 +71,7 @@ impl ListSearch {
             return dispatch!(level, simd => self.walk_whole(simd, targets, lists, contest));
         }
         // A bound is loose by about a block's length, and a gain by chance alone is about the root of the list's.
-        let block = (rows.isqrt() / 2).max(targets.planes()).next_multiple_of(16).min(rows);
+        let block = (rows.isqrt() * 3 / 4).max(targets.planes()).next_multiple_of(16).min(rows);
         self.walker.prepare(targets.planes(), block)?;
         for lists in lists.chunks((BATCH_SUMS / (rows.div_ceil(block) * targets.planes())).max(1)) {
             dispatch!(level, simd => self.sum_blocks(simd, targets, lists, block))?;
@@ -77,7 +80,7 @@ impl ListSearch {
         Ok(())
     }
 
-    /// The list's sides. It leaves the planes of its missing rows, if any, in lane 0 of `self.missing`.
+    /// The list's sides. It leaves the planes of its missing rows, if any, in `self.missing`.
     #[inline(always)]
     fn sides_of<S: Simd>(
         &mut self,
@@ -96,9 +99,9 @@ impl ListSearch {
         if missing == 0 {
             return (left, None);
         }
-        targets.tally(simd, &list.entries[..missing], &mut self.missing[..targets.tally_planes()], 0);
+        targets.tally(simd, &list.entries[..missing], &mut self.missing[..targets.tally_planes()]);
         let right = Side { first: missing + least, last: (rows + missing).saturating_sub(least), ..left };
-        (Side { missing_weight: self.missing[0][0], ..left }, Some(right))
+        (Side { missing_weight: self.missing[0], ..left }, Some(right))
     }
 
     #[inline(always)]
@@ -115,7 +118,7 @@ impl ListSearch {
             self.walker.board(list, &left, 0, |_| 0.0);
             if let Some(right) = right {
                 self.walker.walk_if_full(simd, targets, contest)?;
-                self.walker.board(list, &right, 0, |plane| -self.missing[plane][0]);
+                self.walker.board(list, &right, 0, |plane| -self.missing[plane]);
             }
             if self.walker.walk_if_full(simd, targets, contest)? && contest.is_led(list.column + 1, perfect) {
                 return Ok(());
@@ -137,49 +140,57 @@ impl ListSearch {
         let count = rows.div_ceil(block);
         let vectors =
             (count * (lists.len() + lists.iter().filter(|list| list.missing > 0).count())).div_ceil(LANES);
-        self.lefts.scratch(vectors * planes)?;
-        self.blocks.scratch(vectors * tallied)?;
+        let stride = vectors * LANES;
+        self.lefts.scratch(stride * planes)?;
+        self.blocks.scratch(stride * tallied)?;
         self.sides.clear();
+        self.stride = stride;
         for (index, list) in lists.iter().enumerate() {
             let (left, right) = self.sides_of(simd, targets, index, list);
             let first = self.sides.len() * count;
             self.sides.try_push(left)?;
-            for (item, start) in (first..first + count).zip(block_starts(rows, block)) {
-                targets.tally(
-                    simd,
-                    &list.entries[start..start + block],
-                    &mut self.blocks[item / LANES * tallied..][..tallied],
-                    item,
-                );
+            self.sides.try_extend(right)?;
+            for (entries, at) in [
+                (&list.entries[..(count - 1) * block], first),
+                (&list.entries[rows - block..], first + count - 1),
+            ] {
+                targets.tally_blocks(simd, entries, block, &mut self.blocks[at..stride * tallied], stride);
             }
             for (plane, total) in targets.scorer.totals.iter().enumerate() {
-                let mut sum = 0.0;
-                for item in first..first + count {
-                    let own = self.blocks[item / LANES * tallied + plane][item % LANES];
-                    self.lefts[item / LANES * planes + plane][item % LANES] =
-                        if item + 1 < first + count { sum } else { total - own };
-                    sum += own;
-                }
+                let own = plane * stride + first..plane * stride + first + count;
+                let (lefts, blocks) = (&mut self.lefts[own.clone()], &self.blocks[own]);
+                lefts.iter_mut().zip(blocks).fold(0.0, |sum, (left, block)| {
+                    *left = sum;
+                    sum + block
+                });
+                lefts[count - 1] = total - blocks[count - 1];
             }
-            let Some(right) = right else { continue };
-            self.sides.try_push(right)?;
-            for (from, to) in (first..first + count).zip(first + count..) {
-                for plane in 0..tallied {
-                    self.blocks[to / LANES * tallied + plane][to % LANES] =
-                        self.blocks[from / LANES * tallied + plane][from % LANES];
-                }
-                for plane in 0..planes {
-                    self.lefts[to / LANES * planes + plane][to % LANES] =
-                        self.lefts[from / LANES * planes + plane][from % LANES] - self.missing[plane][0];
+            for plane in (0..tallied).filter(|_| right.is_some()) {
+                let own = plane * stride + first;
+                self.blocks.copy_within(own..own + count, own + count);
+                if plane < planes {
+                    let (with, without) = self.lefts[own..own + 2 * count].split_at_mut(count);
+                    without
+                        .iter_mut()
+                        .zip(with)
+                        .for_each(|(without, with)| *without = *with - self.missing[plane]);
                 }
             }
         }
-        let results = self.start_gains.scratch(vectors)?.iter_mut().zip(self.bounds.scratch(vectors)?);
-        for ((gain, bound), (left, block)) in
-            results.zip(self.lefts.chunks_exact(planes).zip(self.blocks.chunks_exact(tallied)))
-        {
-            targets.scorer.gain(simd, left).store_array(gain);
-            targets.scorer.bound(simd, left, block).store_array(bound);
+        let (left, own) = self.planes.scratch(planes + tallied)?.split_at_mut(planes);
+        let sums = [self.lefts.as_chunks().0, self.blocks.as_chunks().0];
+        let results = [
+            &mut self.start_gains.scratch(vectors + 1)?[..vectors],
+            &mut self.bounds.scratch(vectors + 1)?[..vectors],
+        ];
+        match (planes, tallied) {
+            (2, 2) => {
+                score_blocks(simd, targets, sums, &mut [[0.0; LANES]; 2], &mut [[0.0; LANES]; 2], results)
+            }
+            (2, 3) => {
+                score_blocks(simd, targets, sums, &mut [[0.0; LANES]; 2], &mut [[0.0; LANES]; 3], results)
+            }
+            _ => score_blocks(simd, targets, sums, left, own, results),
         }
         Ok(())
     }
@@ -193,43 +204,52 @@ impl ListSearch {
         block: usize,
         contest: &mut Contest,
     ) -> Result<()> {
-        let (rows, planes) = (lists[0].entries.len(), targets.planes());
+        let rows = lists[0].entries.len();
         let count = rows.div_ceil(block);
-        for (side, gains) in self.sides.iter().zip(self.start_gains.as_flattened().chunks(count)) {
-            let list = &lists[side.list];
-            let mut best = contest.floor(list.column);
-            for (&gain, start) in gains.iter().zip(block_starts(rows, block)) {
-                if gain > best
-                    && (side.first..=side.last).contains(&start)
-                    && entry::starts_run(list.entries[start])
+        // The last block overlaps the one before, so that all are of one length.
+        let start_of = |index: usize| (index * block).min(rows - block);
+        for (first, side) in (0..).step_by(count).zip(&self.sides) {
+            let (list, gains) = (&lists[side.list], &self.start_gains.as_flattened()[first..]);
+            for base in (0..count).step_by(64) {
+                let mut best = contest.floor(list.column);
+                for index in
+                    set_bits(at_least(simd, &gains[base..], count - base, best)).map(|bit| base + bit)
                 {
-                    best = gain;
+                    let start = start_of(index);
+                    let may_cut =
+                        (side.first <= start) & (start <= side.last) & entry::starts_run(list.entries[start]);
+                    best =
+                        std::hint::select_unpredictable(may_cut & (gains[index] > best), gains[index], best);
                 }
+                contest.raise(list.column, best);
             }
-            contest.raise(list.column, best);
         }
-        for (index, (side, bounds)) in
-            self.sides.iter().zip(self.bounds.as_flattened().chunks(count)).enumerate()
-        {
-            let list = &lists[side.list];
-            let mut floor = contest.floor(list.column);
-            for (item, (&bound, start)) in (index * count..).zip(bounds.iter().zip(block_starts(rows, block)))
-            {
+        for (first, side) in (0..).step_by(count).zip(&self.sides) {
+            let (list, bounds) = (&lists[side.list], &mut self.bounds.as_flattened_mut()[first..]);
+            if list.missing > 0 && side.missing_weight == 0.0 {
                 // With the missing rows on the right, sums that start among them bound nothing.
-                if bound < floor && start >= list.missing {
-                    continue;
-                }
-                if start + block <= side.first
-                    || start > side.last
-                    || entry::count_runs(&list.entries[start..start + block]) == 0
-                {
-                    continue;
-                }
-                self.walker.board(list, side, start, |plane| {
-                    self.lefts[item / LANES * planes + plane][item % LANES]
+                bounds[list.missing / block..count].iter_mut().enumerate().for_each(|(index, bound)| {
+                    if start_of(list.missing / block + index) < list.missing {
+                        *bound = f64::MAX;
+                    }
                 });
-                if self.walker.walk_if_full(simd, targets, contest)? {
-                    floor = contest.floor(list.column);
+            }
+            for base in (0..count).step_by(64) {
+                for index in
+                    set_bits(at_least(simd, &bounds[base..], count - base, contest.floor(list.column)))
+                        .map(|bit| base + bit)
+                {
+                    let start = start_of(index);
+                    let is_open = start + block > side.first
+                        && start <= side.last
+                        && bounds[index] >= contest.floor(list.column);
+                    let entries = &list.entries[start..start + block];
+                    if is_open && (entry::starts_run(entries[block - 1]) || entry::count_runs(entries) > 0) {
+                        self.walker.board(list, side, start, |plane| {
+                            self.lefts[plane * self.stride + first + index]
+                        });
+                        self.walker.walk_if_full(simd, targets, contest)?;
+                    }
                 }
             }
         }
@@ -237,10 +257,33 @@ impl ListSearch {
     }
 }
 
-/// The last block overlaps the one before, so that all are of one length.
+/// Writes each block's gain at its start and its bound. `left` and `own` are room for the planes of both `sums`.
 #[inline(always)]
-fn block_starts(rows: usize, block: usize) -> impl Iterator<Item = usize> {
-    (0..).map(move |index| (index * block).min(rows - block))
+fn score_blocks<S: Simd>(
+    simd: S,
+    targets: &Targets,
+    sums: [&[Lanes]; 2],
+    left: &mut [Lanes],
+    own: &mut [Lanes],
+    [gains, bounds]: [&mut [Lanes]; 2],
+) {
+    let (vectors, scorer) = (gains.len(), targets.scorer);
+    for (vector, (gain, bound)) in gains.iter_mut().zip(bounds).enumerate() {
+        left.iter_mut().enumerate().for_each(|(plane, lanes)| *lanes = sums[0][plane * vectors + vector]);
+        own.iter_mut().enumerate().for_each(|(plane, lanes)| *lanes = sums[1][plane * vectors + vector]);
+        scorer.gain(simd, left).store_array(gain);
+        scorer.bound(simd, left, own).store_array(bound);
+    }
+}
+
+/// A bit for each of the first `count` values, up to 64, that reaches `floor`. A vector's room must follow them.
+#[inline(always)]
+fn at_least<S: Simd>(simd: S, values: &[f64], count: usize, floor: f64) -> u64 {
+    let (count, mut bits) = (count.min(64), 0);
+    for (index, lanes) in values.as_chunks().0[..count.div_ceil(LANES)].iter().enumerate() {
+        bits |= load(simd, lanes).simd_ge(floor).to_bitmask() << (index * LANES);
+    }
+    bits & u64::MAX >> (64 - count)
 }
 
 /// Gathers blocks, and walks them once there is one for each lane.

@@ -19,7 +19,7 @@ pub(crate) use targets::Targets;
 
 use super::census::{Census, ClassRun};
 use super::criterion::{self, Scorer, TIE};
-use super::encode::{Role, Store};
+use super::encode::{Listed, Store};
 use super::entry::{self, Entry};
 use super::{Builder, Node, mix};
 use crate::memory::{self, TryVec};
@@ -147,19 +147,11 @@ impl Builder<'_> {
             let is_drawn = |column: usize| drawn.get(column).is_none_or(|&drawn| drawn);
             own.contest.open(if by_ratio { columns } else { 1 }, tolerance)?;
             lists.clear();
-            lists.try_extend(
-                self.ordered_lists
-                    .iter()
-                    .filter(|&&column| is_drawn(column))
-                    .map(|&column| self.list(node, column)),
-            )?;
-            let thresholded = lists.len();
-            lists.try_extend(
-                self.unordered_lists
-                    .iter()
-                    .filter(|&&column| is_drawn(column))
-                    .map(|&column| self.list(node, column)),
-            )?;
+            let mut thresholded = 0;
+            for &listed in features.listed.iter().filter(|listed| is_drawn(listed.column)) {
+                lists.try_push(self.list_at(node, listed))?;
+                thresholded += usize::from(listed.is_ordered);
+            }
             if by_ratio {
                 self.charge_columns(&ordered, node, &lists[..thresholded], histogram, own, charges)?;
             }
@@ -204,7 +196,7 @@ impl Builder<'_> {
         weight * WEIGHT_SLACK / node.census.weight_unit
     }
 
-    pub(super) fn counted<'n>(&self, node: &'n Node) -> Counted<'n> {
+    fn counted<'n>(&self, node: &'n Node) -> Counted<'n> {
         let (weights, moments) = (&*node.terms.weights, &*node.terms.moments);
         let needs_rows = !weights.is_empty() && self.params.min_samples_leaf > 1;
         Counted { census: &node.census, rows: node.rows.live, runs: &node.runs, weights, moments, needs_rows }
@@ -213,9 +205,12 @@ impl Builder<'_> {
     /// The list of a column that has one.
     #[inline]
     pub(super) fn list<'n>(&self, node: &'n Node, column: usize) -> List<'n> {
-        let Store::List { place, has_missing } = self.features.columns[column].store else {
-            return List { column, entries: &[], missing: 0 };
-        };
+        let listed = Listed::of(column, &self.features.columns[column]);
+        listed.map_or(List { column, entries: &[], missing: 0 }, |listed| self.list_at(node, listed))
+    }
+
+    #[inline(always)]
+    fn list_at<'n>(&self, node: &'n Node, Listed { column, place, has_missing, .. }: Listed) -> List<'n> {
         let entries = &node.lists.live[place * node.census.rows..][..node.census.rows];
         let starts_missing =
             has_missing && self.features.value(node.rows.live[entry::row(entries[0])], column).is_nan();
@@ -354,16 +349,5 @@ impl Builder<'_> {
             }
             None => Ok(()),
         }
-    }
-
-    /// The listed columns that are split by thresholds, or those that are not.
-    pub(super) fn listed(features: &super::encode::Features, ordered: bool) -> Result<Vec<usize>> {
-        memory::collect(
-            features
-                .listed
-                .iter()
-                .copied()
-                .filter(|&column| matches!(features.columns[column].role, Role::Ordered) == ordered),
-        )
     }
 }

@@ -46,40 +46,85 @@ impl Targets<'_> {
         self.weights.get(entry::row(entry)).map_or(1.0, |&weight| weight)
     }
 
-    /// Writes the planes of `entries` in one lane of `out`.
+    /// Writes the planes of `entries`.
     #[inline(always)]
-    pub fn tally<S: Simd>(&self, simd: S, entries: &[Entry], out: &mut [Lanes], lane: usize) {
-        let lane = lane % LANES;
+    pub fn tally<S: Simd>(&self, simd: S, entries: &[Entry], planes: &mut [f64]) {
+        self.tally_blocks(simd, entries, entries.len().max(1), planes, 1);
+    }
+
+    /// Writes the planes of each `block` entries, a plane's sums side by side and planes `stride` apart in `out`.
+    #[inline(always)]
+    pub fn tally_blocks<S: Simd>(
+        &self,
+        simd: S,
+        entries: &[Entry],
+        block: usize,
+        out: &mut [f64],
+        stride: usize,
+    ) {
+        let blocks = entries.chunks_exact(block);
+        let count = blocks.len();
         if !self.classes.is_empty() {
-            out.iter_mut().for_each(|plane| plane[lane] = 0.0);
-            for &entry in entries {
-                out[usize::from(self.classes[entry::row(entry)])][lane] += self.weight(entry);
-            }
-            out.iter_mut().rfold(0.0, |later, plane| {
-                plane[lane] += later;
-                plane[lane]
-            });
-        } else if self.weights.is_empty() && self.moments.is_empty() {
-            out[0][lane] = entries.len() as f64;
-            let (vectors, tail) = bytemuck::cast_slice::<_, i32>(entries).as_chunks::<16>();
-            for (plane, &start) in out.iter_mut().zip(self.class_starts).skip(1) {
-                let mut count = tail.iter().filter(|&&entry| entry >= start as i32).count() as u32;
-                for vector in vectors {
-                    count +=
-                        i32x16::load_array_ref(simd, vector).simd_ge(start as i32).to_bitmask().count_ones();
+            out.chunks_mut(stride).for_each(|plane| plane[..count].fill(0.0));
+            for (index, entries) in blocks.enumerate() {
+                for &entry in entries {
+                    out[usize::from(self.classes[entry::row(entry)]) * stride + index] += self.weight(entry);
                 }
-                plane[lane] = count.into();
+            }
+            for plane in (1..self.planes()).rev() {
+                let (earlier, later) = out.split_at_mut(plane * stride);
+                earlier[(plane - 1) * stride..]
+                    .iter_mut()
+                    .zip(&later[..count])
+                    .for_each(|(sum, later)| *sum += later);
+            }
+        } else if self.weights.is_empty() && self.moments.is_empty() {
+            out[..count].fill(block as f64);
+            for (plane, &start) in out.chunks_mut(stride).zip(self.class_starts).skip(1) {
+                for (sum, entries) in plane.iter_mut().zip(blocks.clone()) {
+                    let (vectors, tail) = bytemuck::cast_slice::<_, i32>(entries).as_chunks::<16>();
+                    let mut later = 0;
+                    for vector in vectors {
+                        later += i32x16::load_array_ref(simd, vector)
+                            .simd_ge(start as i32)
+                            .to_bitmask()
+                            .count_ones();
+                    }
+                    if !tail.is_empty() {
+                        later += tail.iter().filter(|&&entry| entry >= start as i32).count() as u32;
+                    }
+                    *sum = later.into();
+                }
             }
         } else {
+            // Each kind gets a loop of its own, free of the others' tests.
+            match (self.weights.is_empty(), self.moments.is_empty()) {
+                (true, _) => Self { weights: &[], ..*self }.add_up_blocks(simd, blocks, out, stride),
+                (_, true) => Self { moments: &[], ..*self }.add_up_blocks(simd, blocks, out, stride),
+                _ => self.add_up_blocks(simd, blocks, out, stride),
+            }
+        }
+    }
+
+    /// For regression, or for two weighted classes.
+    #[inline(always)]
+    fn add_up_blocks<S: Simd>(
+        &self,
+        simd: S,
+        blocks: std::slice::ChunksExact<Entry>,
+        out: &mut [f64],
+        stride: usize,
+    ) {
+        for (index, entries) in blocks.enumerate() {
             let mut sums = [[0.0; LANES]; 3];
             let (vectors, tail) = entries.as_chunks::<LANES>();
             for vector in vectors {
                 let moments = self.add(simd, vector, &mut sums[..2]);
                 add_to(simd, &mut sums[2], moments.abs());
             }
-            let mut totals = [0.0; 3];
-            for (total, sum) in totals.iter_mut().zip(sums) {
-                *total = f64x8::load_array(simd, sum).reduce_sum();
+            let mut totals = [(vectors.len() * LANES) as f64, 0.0, 0.0];
+            for plane in usize::from(self.weights.is_empty())..if self.moments.is_empty() { 2 } else { 3 } {
+                totals[plane] = f64x8::load_array(simd, sums[plane]).reduce_sum();
             }
             for &entry in tail {
                 let weight = self.weight(entry);
@@ -89,7 +134,9 @@ impl Targets<'_> {
                 };
                 totals = [totals[0] + weight, totals[1] + second, totals[2] + second.abs()];
             }
-            out.iter_mut().zip(totals).for_each(|(plane, total)| plane[lane] = total);
+            for (plane, total) in totals.into_iter().enumerate().take(self.tally_planes()) {
+                out[plane * stride + index] = total;
+            }
         }
     }
 
