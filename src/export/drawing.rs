@@ -2,9 +2,8 @@
 
 use std::fmt::Display;
 
-use super::condition::Condition;
 use super::numbers::{percent, rows};
-use super::output::{Output, to_string};
+use super::output::{Output, piece, to_string};
 use super::view::View;
 use crate::{Result, Split, Test, memory};
 
@@ -49,24 +48,17 @@ impl NodeDrawing {
 }
 
 pub(super) fn label(view: &View, node: usize) -> Result<String> {
-    let mut out = Output::default();
-    let (summary, split) = (view.tree.summary(node), view.tree.split(node));
-    if let Some(split) = split {
-        writeln!(out, "{}?", view.column(split.column).drawn())?;
-        if Condition::of_no_branch(split)?.is_some() {
-            write!(out, "otherwise ")?;
+    let rows = rows(view.tree.summary(node).rows);
+    let prediction = piece(|f| match view.predicted_class(node) {
+        Some(class) => write!(f, "{} ({})", view.class(class).drawn(), percent(view.share(node, class))),
+        None => write!(f, "{} (sd {})", view.prediction(node), view.statistic(view.deviation(node))),
+    });
+    match view.tree.split(node) {
+        Some(split) => {
+            to_string(format_args!("{}?\n{rows}\n{prediction}", view.column(split.column).drawn()))
         }
+        None => to_string(format_args!("{prediction}\n{rows}")),
     }
-    let rows = rows(summary.rows);
-    match view.predicted_class(node) {
-        Some(class) => {
-            write!(out, "{} ({})\n{rows}", view.class(class).drawn(), percent(view.share(node, class)))?;
-        }
-        None => {
-            write!(out, "{} (sd {})\n{rows}", view.prediction(node), view.statistic(view.deviation(node)))?
-        }
-    }
-    Ok(out.text)
 }
 
 pub(super) fn branch_text(view: &View, node: usize, split: Split, branch: usize) -> Result<String> {
@@ -86,9 +78,12 @@ pub(super) fn branch_text(view: &View, node: usize, split: Split, branch: usize)
         }
         Test::Categories(codes) => write!(out, "{}", category(&codes[branch]))?,
         Test::Subsets { left, right, unseen } => {
-            write_list(&mut out, [left, right][branch].iter().map(category))?;
-            if branch == unseen {
-                write!(out, "\nor other")?;
+            let [own, others] = if branch == 0 { [left, right] } else { [right, left] };
+            if branch == unseen && own.len() > MAX_LISTED && others.len() <= MAX_LISTED {
+                write!(out, "any other")?;
+            } else {
+                write_list(&mut out, own.iter().map(category))?;
+                write!(out, "{}", if branch == unseen { "\nor other" } else { "" })?;
             }
         }
     }

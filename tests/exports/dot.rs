@@ -37,7 +37,7 @@ fn graphviz_shows_names_as_typed() {
 #[test]
 fn graphviz_takes_long_names_and_long_lists() {
     let mut plan = Blueprint::new(vec![column(&"名".repeat(20_000), &["p"])], &[]);
-    plan.split(0, 0, Ask::Subsets((0..5000).collect(), vec![5000], 0), 0);
+    plan.split(0, 0, Ask::Subsets((0..5000).collect(), vec![5000], 1), 0);
     let texts = rendered_texts(&plan.filled(|leaf| vec![leaf as f64]).model()).concat();
     assert_eq!(texts.matches('名').count(), 20_000);
     assert!(texts.contains("and 4992 more"));
@@ -47,7 +47,7 @@ fn graphviz_takes_long_names_and_long_lists() {
 fn a_node_drawing_is_what_dot_shows() {
     let model = every_test(true).model();
     let drawing = |node| model.node_drawing(node, &ExportOptions::default()).unwrap();
-    assert_eq!(drawing(0).label, "outlook?\notherwise yes (50%)\n12 rows");
+    assert_eq!(drawing(0).label, "outlook?\n12 rows\nyes (50%)");
     assert_eq!(drawing(1).branches, ["<= 77.5", "> 77.5\nor missing"]);
     assert_eq!(drawing(2).branches, ["Mon, Wed\nor missing", "Tue, Thu\nor other"]);
     assert_eq!((drawing(4).label.as_str(), drawing(4).branches.len()), ("yes (75%)\n4 rows", 0));

@@ -39,7 +39,7 @@ impl Model {
         out.list(&self.classes, |out, &label| out.put(label))?;
         metadata::write_params(&mut out, &self.params)?;
         metadata::write_tuning(&mut out, self.tuning)?;
-        nodes::write(&mut out, &self.tree, self.is_classifier())?;
+        nodes::write(&mut out, &self.tree, &self.schema, self.classes.len())?;
         let length = (out.bytes.len() + CHECKSUM_LEN) as u64;
         out.bytes[HEADER_LEN - size_of::<u64>()..HEADER_LEN].copy_from_slice(&length.to_le_bytes());
         out.put(crc32fast::hash(&out.bytes))?;

@@ -16,10 +16,12 @@ const SUBSETS: u8 = 5;
 /// Room for rounding, as a factor, when a sum is compared with its total or its limit.
 const SLACK: f64 = 1.0 + 1e-6;
 
-pub(super) fn write(out: &mut Writer, tree: &Tree, classify: bool) -> Result<()> {
+/// Checks each node as [`read`] does, so that a faulty one is found before it replaces a good file.
+pub(super) fn write(out: &mut Writer, tree: &Tree, schema: &Schema, classes: usize) -> Result<()> {
     out.put(tree.node_count())?;
     for node in 0..tree.node_count() {
-        write_summary(out, tree.summary(node), classify)?;
+        check_summary(node, tree.summary(node), classes)?;
+        write_summary(out, tree.summary(node), classes > 0)?;
     }
     let mut pending = memory::filled(1, 0)?;
     while let Some(node) = pending.pop() {
@@ -27,6 +29,7 @@ pub(super) fn write(out: &mut Writer, tree: &Tree, classify: bool) -> Result<()>
             out.put(LEAF)?;
             continue;
         };
+        check_split(node, split, schema)?;
         write_test(out, split.test)?;
         out.put(split.column)?;
         out.put(split.missing)?;
