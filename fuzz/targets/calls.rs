@@ -1,0 +1,6 @@
+#![no_main]
+
+#[path = "../checks/calls.rs"]
+mod calls;
+
+libfuzzer_sys::fuzz_target!(|data: &[u8]| _ = calls::check(data));

@@ -1,0 +1,6 @@
+#![no_main]
+
+#[path = "../checks/csv.rs"]
+mod csv;
+
+libfuzzer_sys::fuzz_target!(|data: &[u8]| _ = csv::check(data));

@@ -1,0 +1,6 @@
+#![no_main]
+
+#[path = "../checks/model.rs"]
+mod model;
+
+libfuzzer_sys::fuzz_target!(|data: &[u8]| _ = model::check(data));
