@@ -38,6 +38,22 @@ fn a_save_follows_links_even_to_a_file_that_does_not_exist_yet() {
 }
 
 #[test]
+fn saves_that_race_leave_one_whole_file() {
+    let file = tempfile::NamedTempFile::new().unwrap();
+    let models = [every_test(true).model(), every_test(false).model()];
+    std::thread::scope(|scope| {
+        for model in &models {
+            scope.spawn(|| {
+                for _ in 0..20 {
+                    model.save(&file).unwrap();
+                    assert!(models.contains(&Model::load(&file).unwrap()));
+                }
+            });
+        }
+    });
+}
+
+#[test]
 fn a_path_that_cannot_hold_a_file_is_an_error() {
     let folder = tempfile::tempdir().unwrap();
     let at = |name| folder.path().join(name);

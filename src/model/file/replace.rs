@@ -3,6 +3,7 @@
 use std::fs::{self, File, Metadata};
 use std::io::{ErrorKind, Result, Write};
 use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicUsize, Ordering};
 
 pub(super) fn replace(path: &Path, bytes: &[u8]) -> Result<()> {
     // A rename alone would ignore a file's write protection.
@@ -20,14 +21,27 @@ pub(super) fn replace(path: &Path, bytes: &[u8]) -> Result<()> {
     };
     let target = link_target(path)?;
     let folder = target.parent().unwrap_or(&target);
-    let mut new =
-        tempfile::Builder::new().prefix(".cdtree-").make_in(folder, |path| create(path, old.as_ref()))?;
-    new.as_file_mut().write_all(bytes)?;
-    new.as_file().sync_all()?;
-    new.persist(&target)?;
+    let (temporary, mut new) = create_temporary(folder, old.as_ref())?;
+    new.write_all(bytes)
+        .and_then(|()| new.sync_all())
+        .and_then(|()| fs::rename(&temporary, &target))
+        .inspect_err(|_| _ = fs::remove_file(&temporary))?;
     // Makes the rename durable where a folder can be synced. The file is whole either way.
     let _ = File::open(folder).and_then(|folder| folder.sync_all());
     Ok(())
+}
+
+/// The tempfile crate would leave a destructor on the caller's thread, which crashes it after `dlclose`.
+fn create_temporary(folder: &Path, old: Option<&Metadata>) -> Result<(PathBuf, File)> {
+    static SERIAL: AtomicUsize = AtomicUsize::new(0);
+    loop {
+        let serial = SERIAL.fetch_add(1, Ordering::Relaxed);
+        let path = folder.join(format!(".cdtree-{}-{serial}", std::process::id()));
+        match create(&path, old) {
+            Err(error) if error.kind() == ErrorKind::AlreadyExists => {}
+            other => return Ok((path, other?)),
+        }
+    }
 }
 
 /// Unlike `canonicalize`, also follows a link to a file that does not exist yet.
