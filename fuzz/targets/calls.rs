@@ -3,4 +3,6 @@
 #[path = "../checks/calls.rs"]
 mod calls;
 
-libfuzzer_sys::fuzz_target!(|data: &[u8]| _ = calls::check(data));
+libfuzzer_sys::fuzz_target!(|data: &[u8]| {
+    calls::check(data);
+});

@@ -3,4 +3,6 @@
 #[path = "../checks/csv.rs"]
 mod csv;
 
-libfuzzer_sys::fuzz_target!(|data: &[u8]| _ = csv::check(data));
+libfuzzer_sys::fuzz_target!(|data: &[u8]| {
+    csv::check(data);
+});

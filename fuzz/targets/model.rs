@@ -3,4 +3,6 @@
 #[path = "../checks/model.rs"]
 mod model;
 
-libfuzzer_sys::fuzz_target!(|data: &[u8]| _ = model::check(data));
+libfuzzer_sys::fuzz_target!(|data: &[u8]| {
+    model::check(data);
+});
