@@ -30,7 +30,7 @@ COMPILE_C = $(CC) -std=c99 $(WARNINGS) $(CFLAGS) -Iinclude
 COMPILE_CXX = $(CXX) -std=c++11 $(WARNINGS) $(CXXFLAGS) -Iinclude $(EIGEN)
 LINK = $(LDFLAGS) -Lbuild/lib -lcdtree -Wl,-rpath,'$$ORIGIN/../lib' $(SYSTEM_LIBS)
 
-.PHONY: all demo test install header picture clean tools test-tools lint test-rust
+.PHONY: all demo test install header picture bench-cpp clean tools test-tools lint test-rust
 .DELETE_ON_ERROR:
 
 all: $(STATIC) $(SHARED)
@@ -50,7 +50,7 @@ $(STATIC): $(RUST_SOURCES) | tools
 $(SHARED): $(STATIC) packaging/exports.map
 	@mkdir -p $(@D)
 	$(CC) -shared -o $@ $(LDFLAGS) -Wl,-soname,libcdtree.so.$(ABI) -Wl,--version-script=packaging/exports.map \
-		-Wl,--gc-sections,--strip-debug,-z,defs,-z,relro,-z,now \
+		-Wl,--gc-sections,--strip-debug,-z,defs,-z,relro,-z,now,-z,nodelete \
 		-Wl,--whole-archive $< -Wl,--no-whole-archive $(SYSTEM_LIBS)
 	ln -sf $(@F) $(@D)/libcdtree.so.$(ABI)
 	ln -sf $(@F) $(@D)/libcdtree.so
@@ -65,6 +65,13 @@ build/examples/%: cpp_examples/%.c $(HEADERS) | $(SHARED)
 
 demo: build/examples/iris
 	@$< cpp_examples/data/iris.csv
+
+build/benches/%: benches/%.cpp $(HEADERS) | $(SHARED)
+	@mkdir -p $(@D)
+	$(COMPILE_CXX) -O2 $< -o $@ $(LINK)
+
+bench-cpp: build/benches/cpp_overhead
+	$<
 
 picture: build/examples/loans
 	@packaging/need graphviz
@@ -106,6 +113,6 @@ test-rust: | test-tools
 	$(CARGO) test --locked
 
 include tests/native.mk
--include python/python.mk
+include python/python.mk
 
 test: test-tools lint test-rust test-native test-install test-python

@@ -9,6 +9,12 @@ fn main() -> Result<(), Box<dyn Error>> {
     println!("cargo::rerun-if-changed=cbindgen.toml");
     println!("cargo::rerun-if-changed=src/ffi");
 
+    // The standard library leaves destructors on the host's threads, which would crash once `dlclose` had unmapped
+    // their code.
+    if env::var("CARGO_CFG_TARGET_OS")? == "linux" {
+        println!("cargo::rustc-link-arg-cdylib=-Wl,-z,nodelete");
+    }
+
     let mut config = cbindgen::Config::from_file("cbindgen.toml")?;
     config.header = Some(fs::read_to_string("src/ffi/preamble.h")?);
     config.include_guard = Some("CDTREE_H".into());

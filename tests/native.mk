@@ -35,8 +35,11 @@ $(LOCALE): | test-tools
 test-c: $(addprefix build/tests/,$(CHECKED) $(PLAIN)) | $(LOCALE)
 	@$(call run_each,$^)
 
+VALGRIND := valgrind --quiet --error-exitcode=1 --leak-check=full --fair-sched=yes \
+	--suppressions=$(abspath tests/c/valgrind.supp)
+
 test-valgrind: $(addprefix build/tests/,$(CHECKED)) | $(LOCALE)
-	@$(call run_each,$^,valgrind --quiet --error-exitcode=1 --leak-check=full --fair-sched=yes)
+	@$(call run_each,$^,$(VALGRIND))
 
 # Valgrind hides AVX-512, so those paths need this. Only a nightly toolchain can instrument the Rust code.
 NIGHTLY := $(firstword $(shell rustup toolchain list 2>/dev/null | grep '^nightly'))
