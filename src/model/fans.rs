@@ -5,9 +5,9 @@
 //! chain of lopsided splits costs no more than a few even ones.
 #![allow(unsafe_code)]
 
-use fearless_simd::{Level, dispatch, f32x16, mask32x16, prelude::*, u8x64, u16x16};
+use fearless_simd::{Level, dispatch, f32x16, i32x16, mask32x16, prelude::*, u8x64, u16x16, u16x32};
 
-use super::router::BLOCK;
+use super::walkers::{BLOCK, GOES_ON, Walkers};
 use super::{Test, Tree};
 use crate::Result;
 use crate::memory::TryVec;
@@ -17,8 +17,8 @@ const EXITS: usize = 16;
 const NEAR: usize = 32;
 /// A node starts a fan only if it has one in this many of the rows, which keeps the fans few and in cache.
 const RAREST: usize = 2048;
-/// Marks an exit that leads to a fan, not a node.
-const TO_FAN: u32 = 1 << 31;
+/// Marks an exit that leads to a node that is no leaf. One marked [`GOES_ON`] leads to a fan.
+pub(super) const UNFINISHED: u32 = 1 << 30;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[repr(C, align(64))]
@@ -40,28 +40,26 @@ struct Fan {
 #[derive(Clone, Debug, Default, PartialEq)]
 pub(super) struct Fans {
     fans: Vec<Fan>,
-    /// Whether every way through them ends at a leaf.
-    pub reach_leaves: bool,
 }
 
 impl Fans {
     /// There are none where they would not help.
     pub fn new(tree: &Tree, columns: usize) -> Result<Self> {
-        let mut all = Self { fans: Vec::new(), reach_leaves: true };
+        let mut all = Self::default();
+        let fits = columns <= 2 * NEAR && tree.node_count() < UNFINISHED as usize;
         let has_wide_vectors = dispatch!(Level::new(), simd => is_wide(simd));
         let mut roots = Vec::new();
-        roots
-            .try_extend(threshold(tree, 0).filter(|_| has_wide_vectors && columns <= 2 * NEAR).map(|_| 0))?;
+        roots.try_extend(threshold(tree, 0).filter(|_| has_wide_vectors && fits).map(|_| 0))?;
         while let Some(&root) = roots.get(all.fans.len()) {
             let (mut fan, exits) = Fan::grow(tree, root);
             for exit in &mut fan.exits[..exits] {
                 let node = *exit as usize;
                 if threshold(tree, node).is_some() && tree.summary(node).rows * RAREST >= tree.summary(0).rows
                 {
-                    *exit = TO_FAN | roots.len() as u32;
+                    *exit = GOES_ON | roots.len() as u32;
                     roots.try_push(node)?;
-                } else {
-                    all.reach_leaves &= tree.is_leaf(node);
+                } else if !tree.is_leaf(node) {
+                    *exit |= UNFINISHED;
                 }
             }
             all.fans.try_push(fan)?;
@@ -78,55 +76,87 @@ impl Fans {
         columns.next_multiple_of(NEAR)
     }
 
-    /// Takes the first rows of `cells` as far as the fans go, and returns whether none of the cells read is infinite.
-    pub fn route(&self, level: Level, cells: &[f32], columns: usize, ends: &mut [u32]) -> bool {
+    /// Takes the first rows of `cells` as far as the fans go. Returns whether the cells read hold a NaN, or `None` if
+    /// one is infinite.
+    pub fn route(&self, level: Level, cells: &[f32], columns: usize, ends: &mut [u32]) -> Option<bool> {
         assert!(!self.is_empty() && (1..=BLOCK).contains(&ends.len()) && (1..=2 * NEAR).contains(&columns));
-        assert!((ends.len() - 1) * columns + Self::reach(columns) <= cells.len());
-        dispatch!(level, simd => match columns {
-            ..=NEAR => self.route_rows::<_, 2>(simd, cells, columns, ends),
-            _ => self.route_rows::<_, 4>(simd, cells, columns, ends),
+        let own = &cells[..ends.len() * columns];
+        let cells = &cells[..own.len() - columns + Self::reach(columns)];
+        dispatch!(level, simd => {
+            // Most tables have no NaN, so the first try only looks out for one.
+            let is_finite = match columns {
+                ..=NEAR => self.route_rows::<_, 2, false>(simd, cells, columns, ends),
+                _ => self.route_rows::<_, 4, false>(simd, cells, columns, ends),
+            };
+            if !is_finite {
+                if own.iter().fold(0, |any, cell| any | u32::from(cell.is_infinite())) != 0 {
+                    return None;
+                }
+                match columns {
+                    ..=NEAR => self.route_rows::<_, 2, true>(simd, cells, columns, ends),
+                    _ => self.route_rows::<_, 4, true>(simd, cells, columns, ends),
+                };
+            }
+            Some(!is_finite)
         })
     }
 
+    /// Without `HAS_MISSING`, it gives up and returns false if a cell is not finite.
     #[inline(always)]
-    fn route_rows<S: Simd, const VECTORS: usize>(
+    fn route_rows<S: Simd, const VECTORS: usize, const HAS_MISSING: bool>(
         &self,
         simd: S,
         cells: &[f32],
         columns: usize,
         ends: &mut [u32],
     ) -> bool {
-        let (mut moving, mut count) = ([0u8; BLOCK], 0);
-        let (root, mut is_infinite) = (self.fans[0], mask32x16::splat(simd, false));
-        for (row, end) in ends.iter_mut().enumerate() {
-            // SAFETY: `route` checked that the last row's reach is inside `cells`.
+        // Asking and leaving are separate loops, since the processor overlaps short chains of work far better.
+        let (root, mut greatest, mut answers) = (self.fans[0], i32x16::splat(simd, 0), [0; BLOCK]);
+        for (row, answers) in answers[..ends.len()].iter_mut().enumerate() {
+            // SAFETY: `route` cut `cells` to the reach of the last row.
             let vectors = unsafe { load_row::<S, VECTORS>(simd, cells, row * columns) };
             for vector in vectors {
-                is_infinite |= vector.abs().simd_eq(f32::INFINITY);
+                greatest = greatest.max(vector.abs().bitcast::<i32x16<S>>());
             }
-            *end = root.exit(simd, &vectors);
-            moving[count % BLOCK] = row as u8;
-            count += usize::from(*end & TO_FAN != 0);
+            *answers = root.ask::<S, HAS_MISSING>(simd, &vectors);
         }
-        while count > 0 {
-            let mut kept = 0;
-            for place in 0..count {
-                let row = moving[place % BLOCK];
-                let end = &mut ends[usize::from(row)];
-                // SAFETY: as above, and `new` made a fan for each exit that it marked.
-                let (fan, vectors) = unsafe {
-                    (
-                        self.fans.get_unchecked((*end & !TO_FAN) as usize),
-                        load_row::<S, VECTORS>(simd, cells, usize::from(row) * columns),
-                    )
-                };
-                *end = fan.exit(simd, &vectors);
-                moving[kept % BLOCK] = row;
-                kept += usize::from(*end & TO_FAN != 0);
+        if !HAS_MISSING && greatest.reduce_max() >= f32::INFINITY.to_bits() as i32 {
+            return false;
+        }
+        // Every row is in the same fan, so here a lane can be a row.
+        for (ends, answers) in ends.chunks_mut(2 * EXITS).zip(answers.as_chunks().0) {
+            let (answers, mut taken) = (u16x32::load_array_ref(simd, answers), u16x32::splat(simd, 0));
+            for exit in (0..EXITS).rev() {
+                taken = (answers & root.asked[exit])
+                    .simd_eq(root.answers[exit])
+                    .select(u16x32::splat(simd, exit as u16), taken);
             }
-            count = kept;
+            ends.iter_mut()
+                .zip(taken.as_array())
+                .for_each(|(end, &exit)| *end = root.exits[usize::from(exit) % EXITS]);
         }
-        !is_infinite.any_true()
+        // SAFETY: `new` made a fan for each exit that it marked.
+        let fan = |index: u32| unsafe { self.fans.get_unchecked(index as usize) };
+        let mut walkers = Walkers::new(ends);
+        while walkers.keep_marked(simd) {
+            walkers.step(
+                #[inline(always)]
+                |index, row| {
+                    // SAFETY: as for the root.
+                    let vectors = unsafe { load_row::<S, VECTORS>(simd, cells, row * columns) };
+                    answers[row % BLOCK] = fan(index).ask::<S, HAS_MISSING>(simd, &vectors);
+                    index
+                },
+            );
+            walkers.step(
+                #[inline(always)]
+                |index, row| {
+                    ends[row] = fan(index).exit(simd, answers[row % BLOCK]);
+                    ends[row]
+                },
+            );
+        }
+        true
     }
 }
 
@@ -164,18 +194,25 @@ impl Fan {
         (fan, EXITS)
     }
 
+    /// A bit for each split at which the row goes right.
     #[inline(always)]
-    fn exit<S: Simd>(&self, simd: S, row: &[f32x16<S>]) -> u32 {
+    fn ask<S: Simd, const HAS_MISSING: bool>(&self, simd: S, row: &[f32x16<S>]) -> u16 {
         let bytes = u8x64::load_array_ref(simd, &self.cell_bytes);
         let mut cells = row[0].concat_swizzle_dyn(row[1], bytes);
         if let [_, _, third, fourth] = *row {
             cells = mask32x16::from_bitmask(simd, self.far.into())
                 .select(third.concat_swizzle_dyn(fourth, bytes), cells);
         }
-        let is_above = cells.simd_gt(f32x16::load_array_ref(simd, &self.thresholds));
-        let right = (is_above | cells.is_nan() & mask32x16::from_bitmask(simd, self.missing_right.into()))
-            .to_bitmask();
-        let matches = (u16x16::load_array_ref(simd, &self.asked) & right as u16)
+        let mut right = cells.simd_gt(f32x16::load_array_ref(simd, &self.thresholds)).to_bitmask();
+        if HAS_MISSING {
+            right |= cells.is_nan().to_bitmask() & u64::from(self.missing_right);
+        }
+        right as u16
+    }
+
+    #[inline(always)]
+    fn exit<S: Simd>(&self, simd: S, answers: u16) -> u32 {
+        let matches = (u16x16::load_array_ref(simd, &self.asked) & answers)
             .simd_eq(u16x16::load_array_ref(simd, &self.answers));
         self.exits[matches.to_bitmask().trailing_zeros() as usize % EXITS]
     }

@@ -8,13 +8,15 @@ mod predict;
 mod router;
 mod split;
 mod tree;
+mod walkers;
 
 pub(crate) use estimates::Estimates;
 pub use predict::Predictor;
-pub(crate) use router::{BLOCK, Router};
+pub(crate) use router::Router;
 pub use split::{Split, Test};
 pub(crate) use tree::heaviest;
 pub use tree::{ClassTotal, Summary, Tree};
+pub(crate) use walkers::BLOCK;
 
 use crate::{Params, Result, Schema, memory};
 

@@ -2,8 +2,7 @@
 
 use fearless_simd::Level;
 
-use super::Model;
-use super::router::BLOCK;
+use super::{BLOCK, Model};
 
 use crate::error::ensure;
 use crate::limits::MAX_SCREENED_COLUMNS;

@@ -8,15 +8,14 @@ use std::ops::Range;
 use fearless_simd::{Level, dispatch};
 use ndarray::{ArrayView2, Axis};
 
-use super::fans::Fans;
+use super::fans::{Fans, UNFINISHED};
 use super::lookups::Lookups;
+use super::walkers::{BLOCK, GOES_ON, Walkers};
 use super::{Test, Tree};
 use crate::data::with_view;
 use crate::limits::MAX_SCREENED_COLUMNS;
 use crate::{Matrix, Result, Value, memory};
 
-/// The most rows that are walked together.
-pub(crate) const BLOCK: usize = 128;
 /// Rows whose nodes are held in registers, enough to hide the wait for each load.
 const GROUP: usize = 16;
 /// Steps between looks at which rows have arrived.
@@ -111,7 +110,7 @@ impl Router {
     /// an infinite cell.
     pub fn route_block(&self, level: Level, tree: &Tree, x: &Matrix, first: usize, ends: &mut [u32]) -> bool {
         assert!(x.columns() == self.columns && self.columns > 0 && ends.len() <= BLOCK);
-        let mut fanned = 0;
+        let (mut fanned, mut resume) = (0, None);
         if let Matrix::F32(view) = x
             && let Some(cells) = view.as_slice().filter(|_| !self.fans.is_empty())
         {
@@ -119,51 +118,71 @@ impl Router {
             let cells = &cells[first * self.columns..];
             fanned = ((cells.len() + self.columns).saturating_sub(Fans::reach(self.columns)) / self.columns)
                 .min(ends.len());
-            if fanned > 0 && !self.fans.route(level, cells, self.columns, &mut ends[..fanned]) {
-                return false;
+            if fanned > 0 {
+                let Some(has_missing) = self.fans.route(level, cells, self.columns, &mut ends[..fanned])
+                else {
+                    return false;
+                };
+                resume = (ends[..fanned].iter().fold(0, |any, end| any | end) & UNFINISHED != 0)
+                    .then_some(has_missing);
             }
         }
+        let (fanned_ends, other_ends) = ends.split_at_mut(fanned);
         with_view!(x, view => {
-            let rows = |range: Range<usize>| view.slice_axis(Axis(0), (first + range.start..first + range.end).into());
-            let (count, (fanned_ends, other_ends)) = (ends.len(), ends.split_at_mut(fanned));
-            (self.fans.reach_leaves || self.route_in_place(level, tree, &rows(0..fanned), fanned_ends, true))
-                && self.route_in_place(level, tree, &rows(fanned..count), other_ends, false)
+            let block = |first: usize, count: usize| Block { router: self, tree, level, x: view.slice_axis(Axis(0), (first..first + count).into()) };
+            if let Some(has_missing) = resume {
+                block(first, fanned).route(fanned_ends, true, has_missing);
+            }
+            other_ends.is_empty() || block(first + fanned, other_ends.len()).screen_and_route(other_ends)
         })
     }
+}
 
-    /// With `resumes`, the rows go on from the nodes in `ends`.
-    fn route_in_place<T: Value>(
-        &self,
-        level: Level,
-        tree: &Tree,
-        x: &ArrayView2<T>,
-        ends: &mut [u32],
-        resumes: bool,
-    ) -> bool {
-        if ends.is_empty() {
-            return true;
+/// Some rows, read where they lie.
+struct Block<'a, T> {
+    router: &'a Router,
+    tree: &'a Tree,
+    level: Level,
+    x: ArrayView2<'a, T>,
+}
+
+impl<T: Value> Block<'_, T> {
+    fn screen_and_route(&self, ends: &mut [u32]) -> bool {
+        let is_screened = self.x.ncols() <= MAX_SCREENED_COLUMNS;
+        let is_clean = is_screened && !any_cell(self.level, &self.x, |value| !value.is_finite());
+        if is_screened && !is_clean && any_cell(self.level, &self.x, T::is_infinite) {
+            return false;
         }
-        let (row_stride, column_stride) = (x.strides()[0], x.strides()[1]);
-        // SAFETY: hops lead to nodes and read one of `self.columns` columns, which `route_block` checked that `x` has;
-        // `walk` passes rows below `ends.len()`, which it checked too.
-        let read = |node: u32, row: usize| unsafe {
-            let hop = self.hops.get_unchecked(node as usize);
-            let value = *x.as_ptr().offset(row as isize * row_stride + hop.column as isize * column_stride);
-            (hop, value, *self.missing.get_unchecked(node as usize))
+        self.route(ends, false, !is_clean)
+    }
+
+    /// With `resumes`, the rows that fans left [`UNFINISHED`] go on. Returns false if one meets an infinite cell.
+    fn route(&self, ends: &mut [u32], resumes: bool, may_not_be_finite: bool) -> bool {
+        let Self { router, x, .. } = self;
+        assert!(x.dim() == (ends.len(), router.columns));
+        let (cells, row_stride, column_stride) = (x.as_ptr(), x.strides()[0], x.strides()[1]);
+        let (hops, missing) = (&router.hops[..], &router.missing[..]);
+        // SAFETY: `Router::new` checked that hops lead to nodes and read one of its columns, `walk` passes rows below
+        // `ends.len()`, and the assertion above checked that `x` has both.
+        let read = move |node: u32, row: usize| unsafe {
+            let hop = hops.get_unchecked(node as usize);
+            let value = *cells.offset(row as isize * row_stride + hop.column as isize * column_stride);
+            (hop, value, *missing.get_unchecked(node as usize))
         };
-        let is_screened = self.columns <= MAX_SCREENED_COLUMNS && !resumes;
-        if is_screened && !any_cell(level, x, |value| !value.is_finite()) {
-            let hop = |node, row| {
+        if !may_not_be_finite {
+            let hop = move |node, row| {
                 let (hop, value, _) = read(node, row);
                 // With no NaN about, this is `value > threshold` in a form that adds the carry flag.
                 hop.child + u32::from(!value.into().le(&hop.threshold))
             };
-            self.walk(tree, ends, resumes, hop, |row, column| x[[row, column]].into());
+            self.walk(ends, resumes, hop, |row, column| x[[row, column]].into());
             return true;
         }
-        let met_infinity = Cell::new(is_screened && any_cell(level, x, T::is_infinite));
+        let met_infinity = Cell::new(false);
         let seen = |value: T, counts: bool| {
-            met_infinity.set(met_infinity.get() | counts & value.is_infinite());
+            if counts & value.is_infinite() {
+                met_infinity.set(true);
+            }
             value.into()
         };
         let hop = |node, row| {
@@ -171,7 +190,7 @@ impl Router {
             let value: f64 = seen(value, hop.child != node);
             hop.child + (u32::from(value > hop.threshold) | u32::from(value.is_nan()) & u32::from(missing))
         };
-        self.walk(tree, ends, resumes, hop, |row, column| seen(x[[row, column]], true));
+        self.walk(ends, resumes, hop, |row, column| seen(x[[row, column]], true));
         !met_infinity.get()
     }
 
@@ -179,55 +198,56 @@ impl Router {
     #[inline(always)]
     fn walk(
         &self,
-        tree: &Tree,
         ends: &mut [u32],
         resumes: bool,
         hop: impl Fn(u32, usize) -> u32,
         cell: impl Fn(usize, usize) -> f64,
     ) {
+        let Router { lookups, mean_depth, is_complete, is_uneven, .. } = self.router;
         let rows = ends.len();
-        let is_grouped = self.is_complete && rows >= GROUP && !resumes;
-        if is_grouped {
+        if resumes {
+            ends.iter_mut().for_each(|end| *end = (*end & !UNFINISHED) | (*end & UNFINISHED) << 1);
+        } else if *is_complete && rows >= GROUP {
             // The last group overlaps the one before.
             for first in (0..rows).step_by(GROUP).map(|first| first.min(rows - GROUP)) {
                 let mut nodes = [0; GROUP];
-                for _ in 0..self.mean_depth {
+                for _ in 0..*mean_depth {
                     for (lane, node) in nodes.iter_mut().enumerate() {
                         *node = hop(*node, first + lane);
                     }
                 }
                 ends[first..first + GROUP].copy_from_slice(&nodes);
             }
-        } else if !resumes {
-            ends.fill(0);
+            if !is_uneven {
+                return;
+            }
+            ends.iter_mut().for_each(|end| {
+                *end |= if self.router.hops[*end as usize].child == *end { 0 } else { GOES_ON }
+            });
+        } else {
+            ends.fill(GOES_ON);
         }
-        let mut moving: [u8; BLOCK] = std::array::from_fn(|row| row as u8);
-        let mut count = if is_grouped && !self.is_uneven { 0 } else { rows };
-        while count > 0 {
-            let mut kept = 0;
-            for place in 0..count {
-                let row = moving[place];
-                let node = &mut ends[usize::from(row)];
-                let mut next = hop(*node, row.into());
-                if !self.is_complete {
-                    next += self.lookups.advance(*node as usize, |column| cell(row.into(), column));
-                    if !self.lookups.is_complete && next == *node {
-                        next = tree
-                            .step(next as usize, |column| cell(row.into(), column))
-                            .map_or(next, |child| child as u32);
-                    }
-                }
-                moving[kept % BLOCK] = row;
-                kept += usize::from(next != *node);
-                *node = next;
+        let mut walkers = Walkers::new(ends);
+        while dispatch!(self.level, simd => walkers.keep_marked(simd)) {
+            let mut arrive = |node, next, row: usize| {
+                ends[row] = next;
+                next | if next == node { 0 } else { GOES_ON }
+            };
+            if *is_complete {
+                (1..STRIDE).for_each(|_| walkers.step(&hop));
+                walkers.step(|node, row| arrive(node, hop(node, row), row));
+                continue;
             }
-            count = kept;
-            for _ in 1..if self.is_complete { STRIDE } else { 1 } {
-                for &row in &moving[..count] {
-                    let node = &mut ends[usize::from(row)];
-                    *node = hop(*node, row.into());
+            walkers.step(|node, row| {
+                let mut next = hop(node, row) + lookups.advance(node as usize, |column| cell(row, column));
+                if !lookups.is_complete && next == node {
+                    next = self
+                        .tree
+                        .step(node as usize, |column| cell(row, column))
+                        .map_or(node, |child| child as u32);
                 }
-            }
+                arrive(node, next, row)
+            });
         }
     }
 }

@@ -25,6 +25,8 @@ pub(crate) struct Coded {
     pub values: Vec<f64>,
     /// The slot of bin 0; later bins are [`LANES`] apart.
     pub first_slot: usize,
+    /// Its place in [`Slots::banks`].
+    pub bank: usize,
 }
 
 impl Coded {
@@ -55,13 +57,19 @@ impl Coded {
             bin_of_code[code + 1] = rank as u8 + 1;
             values[rank] = (*value).into() + 0.0;
         }
-        Ok(Some(Self { codes, bin_of_code, values, first_slot: 0 }))
+        Ok(Some(Self { codes, bin_of_code, values, first_slot: 0, bank: 0 }))
     }
 
     /// A column whose codes are its bins, and whose values are 0, 1, 2 and so on.
     pub fn from_bins(codes: Vec<u8>, values: usize) -> Result<Self> {
         let values = memory::collect((0..values).map(|value| value as f64))?;
-        Ok(Self { codes, bin_of_code: std::array::from_fn(|code| code as u8), values, first_slot: 0 })
+        Ok(Self {
+            codes,
+            bin_of_code: std::array::from_fn(|code| code as u8),
+            values,
+            first_slot: 0,
+            bank: 0,
+        })
     }
 
     pub fn bins(&self) -> usize {
@@ -123,6 +131,13 @@ pub(crate) struct Bank {
     pub has_implied_bins: bool,
 }
 
+impl Bank {
+    #[inline]
+    pub fn first_slot(&self, lane: usize) -> usize {
+        self.bins.start * LANES + lane
+    }
+}
+
 /// For each row, the histogram slots that it counts in.
 #[derive(Default)]
 pub(crate) struct Slots {
@@ -156,7 +171,7 @@ impl Slots {
                 has_implied_bins: false,
             };
             for (lane, (_, _, codes)) in members.iter_mut().enumerate() {
-                codes.first_slot = bins * LANES + lane;
+                (codes.first_slot, codes.bank) = (bank.first_slot(lane), banks.len());
                 let usual = codes.usual_code();
                 bank.implied_bins[lane] =
                     usual.map_or(-1.0, |code| codes.bin_of_code[usize::from(code)].into());

@@ -8,7 +8,7 @@ use super::lists::List;
 use super::targets::Targets;
 use crate::Result;
 use crate::grow::criterion::{LANES, Lanes, NO_GAIN, TIE, class_weights, set_bits};
-use crate::grow::encode::Coded;
+
 use crate::grow::entry;
 use crate::memory::TryVec;
 
@@ -30,7 +30,8 @@ pub(crate) struct Groups {
     left: Vec<Lanes>,
     /// For each of `width` sums in turn, its value on the left of each candidate.
     candidates: Vec<Lanes>,
-    order: Vec<(f64, u32)>,
+    /// A key's order above a group.
+    order: Vec<u128>,
     direction: Vec<f64>,
 }
 
@@ -58,17 +59,21 @@ impl Groups {
             } Ok(()) })
     }
 
-    pub fn read_bins(&mut self, targets: &Targets, histogram: &Histogram, column: &Coded) -> Result<()> {
-        self.clear(targets, false);
-        self.sums.try_resize(column.bins() * self.width, 0.0)?;
-        let mut filled = 0;
-        for bin in 0..column.bins() {
-            let (planes, rows) = self.sums[filled..][..self.width].split_at_mut(self.width - 1);
-            rows[0] = histogram.read(column.first_slot + bin * LANES, planes);
-            self.has_missing |= bin == 0 && rows[0] > 0.0;
-            filled += if rows[0] > 0.0 { self.width } else { 0 };
+    /// Reads the `filled` bins of the column whose first slot is `first_slot`.
+    #[inline]
+    pub fn read_bins(
+        &mut self,
+        targets: &Targets,
+        histogram: &Histogram,
+        first_slot: usize,
+        filled: u64,
+    ) -> Result<()> {
+        self.clear(targets, filled & 1 == 1);
+        self.sums.try_resize(filled.count_ones() as usize * self.width, 0.0)?;
+        for (sums, bin) in self.sums.chunks_exact_mut(self.width).zip(set_bits(filled)) {
+            let (planes, rows) = sums.split_at_mut(self.width - 1);
+            rows[0] = histogram.read(first_slot + bin * LANES, planes);
         }
-        self.sums.truncate(filled);
         Ok(())
     }
 
@@ -222,17 +227,19 @@ impl Groups {
     ) -> Result<()> {
         let mut order = std::mem::take(&mut self.order);
         order.clear();
-        order.try_extend(
-            (0..self.len()).map(|group| (key(self.planes(group), &self.direction), group as u32)),
-        )?;
-        order.sort_unstable_by(|a, b| a.0.total_cmp(&b.0).then(a.1.cmp(&b.1)));
+        let place = |group: usize| {
+            let bits = (key(self.planes(group), &self.direction) + 0.0).to_bits();
+            u128::from(if bits >> 63 == 1 { !bits } else { bits | 1 << 63 }) << 64 | group as u128
+        };
+        order.try_extend((0..self.len()).map(place))?;
+        order.sort_unstable();
         let vectors = order.len().div_ceil(LANES);
         for (sum, lefts) in
             self.candidates.scratch(vectors * self.width)?.chunks_exact_mut(vectors).enumerate()
         {
             lefts[vectors - 1] = [0.0; LANES];
             let mut total = 0.0;
-            for (left, &(_, group)) in lefts.as_flattened_mut().iter_mut().zip(&order) {
+            for (left, &group) in lefts.as_flattened_mut().iter_mut().zip(&order) {
                 total += self.sums[group as usize * self.width + sum];
                 *left = total;
             }
@@ -241,7 +248,7 @@ impl Groups {
             order
                 .iter()
                 .enumerate()
-                .for_each(|(place, &(_, group))| self.branches[group as usize] = u32::from(place > last));
+                .for_each(|(place, &group)| self.branches[group as usize] = u32::from(place > last));
         }
         self.order = order;
         Ok(())

@@ -1,7 +1,7 @@
 //! Counts a node's rows by code, and finds the best thresholds of coded columns from the counts.
 #![allow(unsafe_code)]
 
-use fearless_simd::{Level, dispatch, f64x8, prelude::*};
+use fearless_simd::{Level, dispatch, f64x8, prelude::*, u64x8};
 
 use super::contest::{Contest, Pass, Step};
 use super::targets::Targets;
@@ -121,8 +121,18 @@ impl Histogram {
         }
     }
 
-    /// Writes the planes of one slot, and returns its rows; if those were not needed, any number from 1 up, or 0 when
-    /// it is empty.
+    /// For each of a bank's columns, a bit for each bin that has rows.
+    pub fn filled_bins(&self, level: Level, bank: &Bank) -> [u64; LANES] {
+        dispatch!(level, simd => {
+            let mut filled = u64x8::splat(simd, 0);
+            for (bit, bin) in bank.bins.clone().enumerate() {
+                filled = self.bin_weight(simd, bin, self.planes).simd_gt(0.0).select(filled | 1u64 << bit, filled);
+            }
+            filled.to_array()
+        })
+    }
+
+    /// Writes the planes of a slot that has rows, and returns how many; if they were not needed, any number from 1 up.
     #[inline]
     pub fn read(&self, slot: usize, planes: &mut [f64]) -> f64 {
         let cell = |layer: usize| self.cells[layer * self.layer_len + slot / LANES][slot % LANES];
@@ -131,7 +141,7 @@ impl Histogram {
             *plane = cell(layer) + later;
             later = if self.is_classes { *plane } else { 0.0 };
         }
-        if self.has_rows() { cell(self.planes) } else { planes[0].ceil() }
+        if self.has_rows() { cell(self.planes) } else { planes[0].max(1.0) }
     }
 
     #[inline(always)]

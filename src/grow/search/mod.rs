@@ -18,7 +18,7 @@ pub(crate) use lists::{List, ListSearch};
 pub(crate) use targets::Targets;
 
 use super::census::{Census, ClassRun};
-use super::criterion::{self, Scorer, TIE};
+use super::criterion::{self, LANES, Scorer, TIE};
 use super::encode::{Listed, Store};
 use super::entry::{self, Entry};
 use super::{Builder, Node, mix};
@@ -159,9 +159,13 @@ impl Builder<'_> {
                 bins.run(level, &features.slots, histogram, &ordered, census.rows, drawn, &mut own.contest)?;
             }
             for bank in features.slots.banks.iter().filter(|bank| !bank.is_ordered) {
-                for &column in bank.columns.iter().filter(|&&column| is_drawn(column)) {
-                    self.read_groups(&targets, node, column, histogram, &mut own.groups)?;
-                    self.offer_groups(&targets, node, column, own)?;
+                for (lane, (&column, filled)) in
+                    bank.columns.iter().zip(histogram.filled_bins(level, bank)).enumerate()
+                {
+                    if filled.count_ones() > 1 && is_drawn(column) {
+                        own.groups.read_bins(&targets, histogram, bank.first_slot(lane), filled)?;
+                        self.offer_groups(&targets, node, column, own)?;
+                    }
                 }
             }
             self.search_lists(node, [&ordered, &targets], lists.split_at(thresholded).into(), own)?;
@@ -262,14 +266,16 @@ impl Builder<'_> {
         dispatch!(self.workers.level(), _ => for list in lists {
             charge(list.column, gain_ratio::list_thresholds(targets, list));
         });
-        for &column in
-            self.features.slots.banks.iter().filter(|bank| bank.is_ordered).flat_map(|bank| &bank.columns)
-        {
-            self.read_groups(targets, node, column, histogram, &mut own.groups)?;
-            charge(
-                column,
-                gain_ratio::open_places(own.groups.present_weights(), targets.scorer.min_weight).len(),
-            );
+        for bank in self.features.slots.banks.iter().filter(|bank| bank.is_ordered) {
+            for (lane, (&column, filled)) in
+                bank.columns.iter().zip(histogram.filled_bins(self.workers.level(), bank)).enumerate()
+            {
+                own.groups.read_bins(targets, histogram, bank.first_slot(lane), filled)?;
+                charge(
+                    column,
+                    gain_ratio::open_places(own.groups.present_weights(), targets.scorer.min_weight).len(),
+                );
+            }
         }
         Ok(())
     }
@@ -321,7 +327,11 @@ impl Builder<'_> {
         groups: &mut Groups,
     ) -> Result<()> {
         match &self.features.columns[column].store {
-            Store::Codes(codes) => groups.read_bins(targets, histogram, codes),
+            Store::Codes(codes) => {
+                let filled =
+                    histogram.filled_bins(self.workers.level(), &self.features.slots.banks[codes.bank]);
+                groups.read_bins(targets, histogram, codes.first_slot, filled[codes.first_slot % LANES])
+            }
             _ => groups.read_list(self.workers.level(), targets, &self.list(node, column)),
         }
     }
