@@ -3,7 +3,6 @@
 #![allow(unsafe_code)]
 
 use std::cell::Cell;
-use std::ops::Range;
 
 use fearless_simd::{Level, dispatch};
 use ndarray::{ArrayView2, Axis};
