@@ -6,7 +6,13 @@
 /// The greatest power of two that is at most `size`, kept inside the normal range.
 #[inline]
 pub(crate) fn power_of_two(size: f64) -> f64 {
-    f64::from_bits(size.to_bits() & f64::INFINITY.to_bits()).max(f64::MIN_POSITIVE)
+    leading_bit(size).max(f64::MIN_POSITIVE)
+}
+
+/// 0 for a subnormal number.
+#[inline]
+fn leading_bit(size: f64) -> f64 {
+    f64::from_bits(size.to_bits() & f64::INFINITY.to_bits())
 }
 
 #[derive(Clone, Copy)]
@@ -19,7 +25,7 @@ impl Grid {
     /// A grid for terms whose sizes add up to at most `bound`.
     #[inline]
     pub fn new(bound: f64) -> Self {
-        Self { offset: 6.0 * power_of_two(bound) }
+        Self { offset: 6.0 * leading_bit(bound) }
     }
 
     #[inline(always)]
@@ -29,7 +35,7 @@ impl Grid {
 
     #[inline]
     pub fn step(self) -> f64 {
-        power_of_two(self.offset) * f64::EPSILON
+        leading_bit(self.offset) * f64::EPSILON
     }
 }
 
