@@ -18,7 +18,9 @@ from ._picture import as_html
 from ._training import Training
 from ._tree import Tree
 
-_FITTED = ("classes_", "n_classes_", "feature_names_in_", "best_params_", "best_score_")
+# The attributes that a fit sets, and those of them that scikit-learn's trees have too.
+_SHARED = ("n_features_in_", "n_outputs_", "classes_", "n_classes_", "feature_names_in_")
+_FITTED = (*_SHARED, "best_params_", "best_score_")
 
 
 class BaseDecisionTree(BaseEstimator):
@@ -108,26 +110,30 @@ class BaseDecisionTree(BaseEstimator):
         options = ExportOptions(max_depth, decimals, feature_names, class_names, function_name)
         return self._fitted().export(format, options)
 
-    def to_sklearn(self) -> Any:
+    def to_sklearn(self, *, as_forest: bool = False) -> Any:
         """The same tree as scikit-learn's estimator, for tools that read only those.
 
         It must split in two, on numeric or boolean columns. scikit-learn rounds X to float32 first.
+        `as_forest` gives a random forest of this one tree, since treelite imports only ensembles.
         """
-        import sklearn.tree
+        from sklearn.ensemble import RandomForestClassifier, RandomForestRegressor
+        from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
 
         model = self._fitted()
-        kind = (
-            sklearn.tree.DecisionTreeRegressor
-            if model.labels is None
-            else sklearn.tree.DecisionTreeClassifier
+        params = model.params() | {"criterion": model.criterion(), "n_estimators": 1, "bootstrap": False}
+
+        def fitted(regressor: Any, classifier: Any, **parts: Any) -> Any:
+            estimator = (regressor if model.labels is None else classifier)()
+            estimator.set_params(**{name: params[name] for name in estimator.get_params() if name in params})
+            vars(estimator).update(
+                parts, **{name: vars(self)[name] for name in _SHARED if name in vars(self)}
+            )
+            return estimator
+
+        tree = fitted(DecisionTreeRegressor, DecisionTreeClassifier, tree_=model.tree.to_sklearn())
+        return (
+            fitted(RandomForestRegressor, RandomForestClassifier, estimators_=[tree]) if as_forest else tree
         )
-        params = model.params() | {"criterion": model.criterion()}
-        estimator = kind(**{name: params[name] for name in kind().get_params() if name in params})
-        estimator.tree_ = model.tree.to_sklearn()
-        for name in ("n_features_in_", "n_outputs_", "classes_", "n_classes_", "feature_names_in_"):
-            if hasattr(self, name):
-                setattr(estimator, name, getattr(self, name))
-        return estimator
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()

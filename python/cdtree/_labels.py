@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from sklearn.exceptions import DataConversionWarning
 
 from ._c import Codes, contiguous
-from ._names import factorise, is_pandas
+from ._names import factorise, is_number, is_pandas
 
 # A model file names labels with text. Where they are not text, a spare name after the last gives their type.
 _TYPE_NOTE = "dtype="
@@ -54,13 +54,13 @@ class Labels:
         indices, distinct = _distinct_labels(y)
         if all(isinstance(label, str) for label in distinct):
             values = np.array(distinct, dtype=y.dtype if y.dtype.kind == "U" else object)
-        elif all(isinstance(label, int | float | np.number | np.bool_) for label in distinct):
+        elif all(map(is_number, distinct)):
             values = np.array(distinct, dtype=np.asarray(y[:1]).dtype if y.dtype.kind != "O" else None)
             if values.dtype.kind not in "biuf" or not np.all(
                 np.isfinite(values) & (values == values.round())
             ):
                 raise ValueError("Unknown label type: continuous. To predict a quantity, use the regressor.")
-            codes = None if values.dtype.kind == "b" else _as_int32(values)
+            codes = _as_int32(values)
             if codes is not None:
                 return cls(values.dtype), codes[indices]
         else:
@@ -109,9 +109,11 @@ def _distinct_labels(y: Any) -> tuple[NDArray[np.intp], list[Any]]:
 
 
 def _as_int32(y: NDArray[Any]) -> Codes | None:
-    """`y` as 32-bit integers, if that changes no value."""
+    """`y` as 32-bit integers, if it holds numbers and that changes none."""
     if y.dtype == np.int32:
         return contiguous(y)
+    if y.dtype.kind not in "iuf":
+        return None
     # The usual labels, small and not negative, take one quick pass.
     if y.dtype.kind != "f" and 0 <= int(np.bitwise_or.reduce(y)) < 2**31:
         return y.astype(np.int32)

@@ -2,6 +2,7 @@
 
 import sys
 from collections.abc import Sequence
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
@@ -19,6 +20,10 @@ def is_pandas(value: Any, kind: str) -> bool:
 def is_missing(value: Any) -> bool:
     pandas = sys.modules.get("pandas")
     return value is None or (pandas is not None and value is pandas.NA) or bool(value != value)
+
+
+def is_number(value: Any) -> bool:
+    return isinstance(value, int | float | np.number | np.bool_)
 
 
 def factorise(values: Any) -> tuple[NDArray[np.intp], list[Any]]:
@@ -44,9 +49,10 @@ class Categories:
 
     def __init__(self, names: Sequence[str]) -> None:
         self.names = tuple(names)
-        self._code_of = {name: code for code, name in enumerate(names)}
-        if self.names == BOOLEANS:
-            self._code_of |= {"0": 0, "1": 1}
+        self._by_name = {name: code for code, name in enumerate(names)}
+        # A tree built from a CSV file has names such as "TRUE" and "1.50", which pandas reads as values.
+        self._by_number = {_number_in(name): code for code, name in enumerate(names)}
+        self._by_number.pop(None, None)
 
     @classmethod
     def learn(cls, values: Any) -> tuple["Categories", NDArray[np.float64]]:
@@ -55,31 +61,25 @@ class Categories:
         if all(isinstance(value, bool | np.bool_) for value in distinct):
             categories = cls(BOOLEANS)
         else:
-            ordered = sorted(
-                distinct, key=lambda value: (1, str(value)) if _is_text(value) else (0, float(value))
-            )
+            ordered = sorted(distinct, key=lambda value: (0, value) if is_number(value) else (1, str(value)))
             categories = cls(list(dict.fromkeys(map(name_of, ordered))))
         return categories, categories._codes(indices, distinct)
 
     def encode(self, values: Any) -> NDArray[np.float64]:
         """Each row's code: NaN where it is missing, and one past the last where it is new."""
         indices, distinct = factorise(values)
-        if distinct and not any(map(_is_text, distinct)) and not any(map(_is_number, self._code_of)):
+        if distinct and not self._by_number and all(map(is_number, distinct)):
             raise ValueError(f"it holds numbers, but was fitted on categories such as {self.names[0]!r}")
         return self._codes(indices, distinct)
 
     def _codes(self, indices: NDArray[np.intp], distinct: list[Any]) -> NDArray[np.float64]:
-        codes = [self._code_of.get(name_of(value), len(self.names)) for value in distinct]
+        new = len(self.names)
+        codes = [self._by_name.get(name_of(value), self._by_number.get(value, new)) for value in distinct]
         return np.array([*codes, np.nan])[indices]
 
 
-def _is_text(value: Any) -> bool:
-    return isinstance(value, bool) or not isinstance(value, int | float | np.number)
-
-
-def _is_number(name: str) -> bool:
-    try:
-        float(name)
-    except ValueError:
-        return False
-    return True
+def _number_in(name: str) -> float | None:
+    for kind in (int, float):
+        with suppress(ValueError):
+            return kind(name)
+    return {"false": 0, "true": 1}.get(name.lower())

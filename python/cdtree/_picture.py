@@ -46,11 +46,6 @@ class Box:
     def height(self) -> float:
         return _height(self.label) + 2 * _PADDING
 
-    def edge_to(self, child: "Box", scale: float = 1) -> tuple[tuple[float, float], tuple[float, float]]:
-        """The ends of the line to `child`, when text takes `scale` times its usual height."""
-        end = child.y - (_height(child.branch) + _PADDING) * scale
-        return (self.x, self.y + self.height * scale), (child.x, end)
-
 
 def walk(tree: Tree, max_depth: int | None) -> Iterator[tuple[int, int]]:
     """Each node that is shown, with its depth, in the order of the exports."""
@@ -82,38 +77,37 @@ class Picture:
 
     def plot(self, ax: Any, fontsize: float | None, filled: bool, rounded: bool) -> list[Any]:
         """Draws on matplotlib's `ax`, and returns the annotation of each node."""
+        from matplotlib.text import OffsetFrom
+
         ax.clear()
         ax.set_axis_off()
         ax.set(xlim=(0, self.width), ylim=(self.height, 0))
         points = ax.get_window_extent().size * 72 / ax.figure.dpi
         size = fontsize or max(1, min(points[0] / self.width, points[1] / self.height, _MAX_POINTS))
         style = {"fontsize": size, "ha": "center", "parse_math": False, "annotation_clip": False}
-        # Where the axes are taller than the picture needs, the edges take up the slack.
-        scale = size * self.height / points[1]
-        annotations = []
+        line = {"edgecolor": _EDGE_COLOUR, "linewidth": size / 12}
+        edge = line | {"arrowstyle": "-", "relpos": (0.5, 1), "shrinkA": size / 4, "shrinkB": 0}
+        shape = f"{'round' if rounded else 'square'},pad={_PADDING}"
+        drawn = {}
         for box in self.boxes:
-            frame = {
-                "boxstyle": f"{'round' if rounded else 'square'},pad={_PADDING}",
-                "facecolor": box.fill if filled else "white",
-                "edgecolor": _EDGE_COLOUR,
-                "linewidth": size / 12,
-                "linestyle": "--" if box.is_cut else "-",
-            }
-            top = (box.x, box.y + _PADDING * scale)
-            annotations.append(ax.annotate(box.label, top, va="top", bbox=frame, color="black", **style))
-            if box.branch:
-                ax.annotate(box.branch, (box.x, box.y - _PADDING / 2 * scale), va="bottom", **style)
+            fill, dashes = box.fill if filled else "white", "--" if box.is_cut else "-"
+            frame = line | {"boxstyle": shape, "facecolor": fill, "linestyle": dashes}
+            top = (box.x, box.y + _PADDING)
+            drawn[box.node] = ax.annotate(box.label, top, va="top", bbox=frame, color="k", zorder=4, **style)
+        # Edges hang on the boxes, not on the axes, so they stay attached when the figure is laid out again.
+        for box in self.boxes:
             for child in box.children:
-                (x0, y0), (x1, y1) = box.edge_to(child, scale)
-                ax.plot([x0, x1], [y0, y1], color=_EDGE_COLOUR, linewidth=size / 12)
-        return annotations
+                ends = {"xycoords": drawn[box.node], "textcoords": OffsetFrom(drawn[child.node], (0.5, 1))}
+                gap = (0, 1.5 * _PADDING * size)
+                ax.annotate(child.branch, (0.5, 0), gap, va="bottom", arrowprops=edge, **ends, **style)
+        return list(drawn.values())
 
     def svg(self) -> str:
         parts = []
         for box in self.boxes:
             for child in box.children:
-                (x0, y0), (x1, y1) = box.edge_to(child)
-                parts.append(f'<path d="M{x0:.2f} {y0:.2f}L{x1:.2f} {y1:.2f}"/>')
+                start, end = box.y + box.height, child.y - _height(child.branch) - _PADDING
+                parts.append(f'<path d="M{box.x:.2f} {start:.2f}L{child.x:.2f} {end:.2f}"/>')
             dashes = ' stroke-dasharray="0.3"' if box.is_cut else ""
             parts.append(
                 f'<rect x="{box.x - box.width / 2:.2f}" y="{box.y:.2f}" width="{box.width:.2f}" '

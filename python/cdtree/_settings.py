@@ -77,6 +77,9 @@ def read(tree: Any, labels: Labels | None) -> dict[str, Any]:
     for name, (kind, unset) in _PLAIN.items():
         value = _get(tree, name, kind)
         params[name] = None if value == unset else value
+    for name, algorithm in _ALGORITHM_OF.items():
+        if params["algorithm"] != algorithm:
+            del params[name]
     criterion = _get(tree, "criterion", str)
     if criterion != "default" and params["algorithm"] == "cart":
         params["criterion"] = criterion

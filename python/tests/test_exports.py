@@ -153,6 +153,7 @@ def test_to_sklearn_predicts_the_same(noisy, tree):
     X = X.assign(e=X.e.mask(rng.random(len(y)) < 0.2))
     for method in {"predict", "predict_proba", "apply"} & set(dir(tree)):
         assert_array_equal(getattr(converted, method)(X), getattr(tree, method)(X))
+    assert_array_equal(tree.to_sklearn(as_forest=True).predict(X), tree.predict(X))
     assert sklearn.tree.export_text(converted).startswith("|--- feature_")
 
 

@@ -114,6 +114,15 @@ def test_whole_categories_match_as_floats():
     assert tree.predict(pd.DataFrame({"c": [20.0, 30.0, np.nan]})).tolist() == [1, 0, 0]
 
 
+@pytest.mark.parametrize(
+    ("texts", "values"),
+    [(["TRUE", "FALSE"], [True, False]), (["1.50", "02"], [1.5, 2]), ([True, False], [1, 0])],
+)
+def test_categories_match_the_values_that_they_spell(texts, values):
+    tree = DecisionTreeClassifier().fit(pd.DataFrame({"c": texts}), ["first", "second"])
+    assert tree.predict(pd.DataFrame({"c": values})).tolist() == ["first", "second"]
+
+
 @pytest.mark.parametrize("listed", [[1], np.array([1]), ["code"], [False, True]], ids=str)
 def test_categorical_features(listed):
     X = pd.DataFrame({"flat": 0.0, "code": np.arange(300).repeat(2)})
@@ -151,6 +160,7 @@ def test_wrong_columns_are_refused(shop):
         ([[1], [2]], [0, np.nan], "NaN.* row 1"),
         ([[1], [2]], ["a", np.nan], "NaN.* row 1"),
         ([[1], [2]], pd.Series(["a", None]), "NaN.* row 1"),
+        ([[1], [2]], pd.Series([1, None], dtype="Int64"), "NaN.* row 1"),
         ([[1], [2]], [0.5, 1], "continuous"),
         ([[1], [2]], np.array(["a", 1], object), "Unknown label type"),
         ([[1], [2]], [[0, 1], [1, 0]], "single output"),

@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 from cdtree import DecisionTreeClassifier, DecisionTreeRegressor
 from numpy.testing import assert_allclose, assert_array_equal
+from sklearn.datasets import make_classification
 from sklearn.exceptions import NotFittedError
 
 
@@ -100,7 +101,9 @@ def test_random_state(noisy):
 def test_pruning_options(noisy):
     unpruned = leaves(noisy, "C4.5", confidence=None)
     assert leaves(noisy, "c4.5", confidence=0.01) < leaves(noisy, "c4.5") < unpruned
-    assert leaves(noisy, "c4.5", subtree_raising=False) != leaves(noisy, "c4.5")
+    tables = [make_classification(1000, 8, flip_y=0.2, random_state=seed) for seed in range(10)]
+    tables = [(X.round(), y) for X, y in tables]
+    assert any(leaves(data, "c4.5", subtree_raising=False) != leaves(data, "c4.5") for data in tables)
     assert leaves(noisy, max_depth=5, fold_leaves=True) < leaves(noisy, max_depth=5)
     assert leaves(noisy, min_info_gain=0.05) < leaves(noisy)
 
@@ -147,6 +150,7 @@ def test_cuts(iris):
     assert not np.array_equal(found["bisection"], found["kmeans"])
 
 
+@pytest.mark.filterwarnings("error")
 @pytest.mark.parametrize("kind", [DecisionTreeClassifier, DecisionTreeRegressor])
 def test_auto_reports_its_choice(noisy, kind):
     X, y = noisy
