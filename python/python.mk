@@ -20,8 +20,8 @@ $(VENV)/dev-tools: python/requirements-dev.txt | test-tools
 
 python-lint: $(VENV)/dev-tools
 	$(VENV)/bin/ruff check .
-	$(VENV)/bin/ruff format --check $$(git ls-files '*.py' '*.pyi')
-	$(VENV)/bin/mypy python/cdtree python/examples python/benches
+	$(VENV)/bin/ruff format --check python
+	$(VENV)/bin/mypy python/cdtree python/examples python/benches $(wildcard benches/*.py)
 
 # Builds the wheel, and installs it for the tests.
 python-package: $(VENV)/dev-tools
