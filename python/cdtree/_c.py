@@ -90,9 +90,10 @@ def text(borrowed: Any) -> str:
 
 
 def matrix(x: Matrix) -> Any:
-    """A view of `x`, which the caller keeps alive. `ffi.from_buffer` would refuse its strides."""
+    """A view of `x`, which the caller keeps alive."""
     size, (row_step, column_step) = x.itemsize, x.strides
-    data = ffi.cast("void *", x.ctypes.data)
+    # from_buffer is the quicker, but it refuses any other strides.
+    data = ffi.from_buffer(x) if x.flags.c_contiguous else ffi.cast("void *", x.ctypes.data)
     return ffi.new(
         "cdtree_matrix *", (data, _CELL_TYPES[size], *x.shape, row_step // size, column_step // size)
     )
