@@ -2,24 +2,18 @@
 //!
 //! Each candidate way of growing gives one tree a fold, and each tree is scored for all of a [`Grid`] at once.
 
+mod choice;
 mod curves;
 mod plan;
 
 use crate::data::Sample;
 use crate::grow::{Table, mix};
 use crate::learner::Learner;
-use crate::prune::ROUNDING;
 use crate::prune::summaries::{Summaries, Tally};
-use crate::{Params, Result, Summary, Tuning, memory};
-use curves::{Curve, Grid, Point, STEPS};
+use crate::{Params, Result, Tuning, memory};
+use choice::Judge;
+use curves::Grid;
 use plan::{FOLDS, Plan};
-
-/// Weights on a step and its neighbours. A curve's single points are noisy, and its trend is not.
-const SMOOTHING: [f64; 9] = [1.0, 8.0, 28.0, 56.0, 70.0, 56.0, 28.0, 8.0, 1.0];
-/// The standard errors that a tree must gain to be worth twice the leaves.
-const PRICE_OF_DOUBLING: f64 = 0.1;
-/// The standard errors by which another candidate must beat the preferred one.
-const PRICE_OF_SWITCHING: f64 = 0.5;
 
 /// The progress that the search and the final tree make.
 pub(crate) fn planned_rows(sample: &Sample, has_validation: bool, params: &Params) -> Result<usize> {
@@ -57,22 +51,8 @@ pub(crate) fn choose(learner: &Learner, table: &Table, given: &Params) -> Result
 
     let (source, rows) = held_out(&|own| own < folds)?;
     let whole = Tally::total(source, &rows)?;
-    let mut best = Choice { price: f64::INFINITY, ..Choice::default() };
-    for (candidate, by_fold) in curves.chunks(trials).enumerate() {
-        for shrinkage in 0..grid.shrinkages.len() {
-            let mut curve = [Point::default(); STEPS];
-            for curves in by_fold {
-                curve.iter_mut().zip(curves[shrinkage]).for_each(|(sum, point)| sum.add(point, 1.0));
-            }
-            for step in (0..STEPS).rev() {
-                let price = price(&curve, step, candidate == 0, whole, grid.classes > 0);
-                let choice = Choice { price, point: curve[step], candidate, shrinkage, step };
-                if choice.beats(&best, curve[STEPS - 1].squares * ROUNDING) {
-                    best = choice;
-                }
-            }
-        }
-    }
+    let judge = Judge { held_out: whole, training_rows: sample.rows.len(), classify: grid.classes > 0 };
+    let best = judge.best(&curves, trials);
     let (ccp_alpha, shrinkage) = (grid.alphas[best.step], grid.shrinkages[best.shrinkage]);
     let params = Params { ccp_alpha, shrinkage, ..candidates.swap_remove(best.candidate) };
     let baseline = whole.weight * if grid.classes > 0 { 1.0 } else { whole.impurity };
@@ -92,34 +72,4 @@ fn deal(sample: &Sample, rows: &[u32], seed: u64) -> Result<Vec<u8>> {
         }
     }
     Ok(fold_of)
-}
-
-/// What the search makes least: the smoothed held-out loss, with a charge for size and for leaving the preferred
-/// candidate. `whole` sums up the held-out rows.
-fn price(curve: &Curve, step: usize, is_preferred: bool, whole: Summary, classify: bool) -> f64 {
-    let near = |offset: usize| curve[(step + offset).saturating_sub(SMOOTHING.len() / 2).min(STEPS - 1)];
-    let sum: f64 = (0..).zip(SMOOTHING).map(|(at, weight)| weight * (near(at).loss + near(at).squares)).sum();
-    let loss = (sum / (2.0 * SMOOTHING.iter().sum::<f64>())).max(0.0);
-    let rows = whole.rows as f64;
-    let standard_error =
-        if classify { loss.sqrt() * (whole.weight / rows).sqrt() } else { loss / rows.sqrt() };
-    let switching = if is_preferred { 0.0 } else { PRICE_OF_SWITCHING };
-    loss + standard_error * (PRICE_OF_DOUBLING * libm::log2(curve[step].leaves) + switching)
-}
-
-#[derive(Default)]
-struct Choice {
-    price: f64,
-    point: Point,
-    candidate: usize,
-    shrinkage: usize,
-    step: usize,
-}
-
-impl Choice {
-    /// Prices within `tolerance` are level, and then the smaller tree wins.
-    fn beats(&self, other: &Self, tolerance: f64) -> bool {
-        self.price < other.price - tolerance
-            || (self.price <= other.price + tolerance && self.point.leaves < other.point.leaves)
-    }
 }
