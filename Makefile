@@ -2,6 +2,7 @@
 # make demo       runs the C++ example on Iris
 # make test       runs every test and linter
 # make install    installs into PREFIX, under DESTDIR if that is set
+# make accuracy   prints cross-validated scores beside those of four peers
 # make header     regenerates include/cdtree.h from src/ffi
 # make picture    redraws docs/tree.png
 #
@@ -30,7 +31,7 @@ COMPILE_C = $(CC) -std=c99 $(WARNINGS) $(CFLAGS) -Iinclude
 COMPILE_CXX = $(CXX) -std=c++11 $(WARNINGS) $(CXXFLAGS) -Iinclude $(EIGEN)
 LINK = $(LDFLAGS) -Lbuild/lib -lcdtree -Wl,-rpath,'$$ORIGIN/../lib' $(SYSTEM_LIBS)
 
-.PHONY: all demo test install header picture bench-cpp clean tools test-tools lint test-rust
+.PHONY: all accuracy demo test install header picture bench-cpp clean tools test-tools lint test-rust
 .DELETE_ON_ERROR:
 
 all: $(STATIC) $(SHARED)
@@ -72,6 +73,9 @@ build/benches/%: benches/%.cpp $(HEADERS) | $(SHARED)
 
 bench-cpp: build/benches/cpp_overhead
 	$<
+
+accuracy: | tools
+	$(CARGO) bench --locked --bench accuracy
 
 picture: build/examples/loans
 	@packaging/need graphviz

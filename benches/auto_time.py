@@ -15,7 +15,7 @@ import cdtree
 
 
 def tables() -> Iterator[tuple[str, Any, Any]]:
-    for rows, columns in [(10_000, 5), (10_000, 20), (100_000, 20)]:
+    for rows, columns in [(1_000, 20), (9_000, 20), (10_000, 5), (10_000, 20), (100_000, 20)]:
         for classes in (2, 10):
             informative = min(columns, 10)
             x, y = make_classification(

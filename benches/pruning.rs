@@ -8,13 +8,15 @@ use cdtree::{Algorithm, Dataset, Params, Result, Trainer};
 const ROWS: usize = 200_000;
 const VALIDATION_ROWS: usize = 50_000;
 
-/// The least milliseconds of a few runs.
-fn time<T>(job: impl Fn() -> Result<T>) -> Result<f64> {
-    (0..5).try_fold(f64::INFINITY, |least, _| {
+/// The least milliseconds of each job, which take turns so that a busy machine slows both alike.
+fn race(jobs: [&dyn Fn() -> Result<()>; 2]) -> Result<[f64; 2]> {
+    let mut least = [f64::INFINITY; 2];
+    for turn in 0..14 {
         let start = Instant::now();
-        job()?;
-        Ok(least.min(start.elapsed().as_secs_f64() * 1e3))
-    })
+        jobs[turn % 2]()?;
+        least[turn % 2] = least[turn % 2].min(start.elapsed().as_secs_f64() * 1e3);
+    }
+    Ok(least)
 }
 
 fn main() -> Result<()> {
@@ -27,21 +29,22 @@ fn main() -> Result<()> {
     }
     let data = Dataset::classification(x.slice(s![..ROWS, ..]), &labels[..ROWS]);
     let validation = Dataset::classification(x.slice(s![ROWS.., ..]), &labels[ROWS..]);
-    let fit = |params: &Params| time(|| cdtree::fit(&data, params));
+    let fit = |params: &Params| cdtree::fit(&data, params).map(drop);
 
-    println!("| pruning | depth | unpruned fit (ms) | added (ms) |\n|---|---|--:|--:|");
+    println!("| pruning | depth | fit without it (ms) | fit with it (ms) |\n|---|---|--:|--:|");
     for (max_depth, depth) in [(Some(8), "8"), (None, "full")] {
         let cart = Params { max_depth, ..Params::default() };
         let c45 = Params { algorithm: Algorithm::C45, ..cart.clone() };
-        let (plain_cart, plain_c45) = (fit(&cart)?, fit(&Params { confidence: None, ..c45.clone() })?);
-        for (name, plain, pruned) in [
-            ("pessimistic, with raising", plain_c45, fit(&c45)?),
-            ("pessimistic, without", plain_c45, fit(&Params { subtree_raising: false, ..c45 })?),
-            ("reduced error", plain_cart, time(|| Trainer::new(&cart).validation(validation).fit(&data))?),
-            ("cost-complexity", plain_cart, fit(&Params { ccp_alpha: 1e-5, ..cart.clone() })?),
-            ("the alpha path", plain_cart, time(|| Trainer::new(&cart).cost_complexity_path(&data))?),
-        ] {
-            println!("| {name} | {depth} | {plain:.0} | {:.0} |", pruned - plain);
+        let unpruned = Params { confidence: None, ..c45.clone() };
+        let cases: [(_, _, &dyn Fn() -> Result<()>); 4] = [
+            ("pessimistic, with raising", &unpruned, &|| fit(&c45)),
+            ("reduced error", &cart, &|| Trainer::new(&cart).validation(validation).fit(&data).map(drop)),
+            ("cost-complexity", &cart, &|| fit(&Params { ccp_alpha: 1e-5, ..cart.clone() })),
+            ("the alpha path", &cart, &|| Trainer::new(&cart).cost_complexity_path(&data).map(drop)),
+        ];
+        for (name, plain, pruned) in cases {
+            let [plain, pruned] = race([&|| fit(plain), pruned])?;
+            println!("| {name} | {depth} | {plain:.0} | {pruned:.0} |");
         }
     }
     Ok(())

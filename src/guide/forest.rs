@@ -6,7 +6,7 @@ use super::Guide;
 use crate::grow::{self, Table, mix};
 use crate::limits::MAX_MAGNITUDE;
 use crate::model::{BLOCK, Router, heaviest};
-use crate::prune::routes::ends;
+use crate::prune::routes::Routes;
 use crate::{Criterion, MaxFeatures, Params, Result, Tree, Value, memory};
 
 pub(super) const TREES: usize = 24;
@@ -49,7 +49,7 @@ impl Forest {
             };
             let tree =
                 grow::grow(table.subset(is_kept, workers)?, &Params { seed, ..params.clone() }, workers)?;
-            let leaves = ends(&tree, sample.x, rows, workers)?;
+            let leaves = Routes::new(&tree)?.ends(sample.x, rows, workers)?;
             let mut order = memory::collect(0..rows.len() as u32)?;
             order.sort_unstable_by_key(|&place| {
                 (sample.class(rows[place as usize]), leaves[place as usize], mix(!seed, place.into()))

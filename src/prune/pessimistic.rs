@@ -4,22 +4,24 @@
 //! has the fewest estimated errors. A raised branch takes the rows of the others and is pruned again. Only those
 //! rows are routed, and only the nodes that they reach are looked at again.
 
-use std::ops::Range;
+use std::cmp::Reverse;
 
 use super::ROUNDING;
 use super::error_bound::ErrorBound;
-use super::routes::{RowsByNode, descend};
+use super::routes::{Routes, RowsByNode};
 use super::summaries::{Summaries, Tally, errors};
 use crate::data::Sample;
 use crate::memory::{self, TryVec};
 use crate::model::heaviest;
 use crate::workers::Workers;
-use crate::{Criterion, Result, Split, Tree};
+use crate::{Criterion, Result, Tree};
 
 /// The simpler tree wins unless it is worse by this many estimated errors.
 const MARGIN: f64 = 0.1;
 /// A trial of raising first routes this share of the rows, and doubles it while the branch can still win.
 const FIRST_SHARE: usize = 8;
+/// Each thread has its own record of every node, which bounds how many are worth using.
+const MOST_HANDS: usize = 8;
 const NONE: u32 = u32::MAX;
 
 /// Prunes a tree that was grown on `rows`.
@@ -36,17 +38,37 @@ pub(crate) fn pessimistic(
     if !raising {
         return without_raising(&tree, &bound);
     }
-    let mut pruner = Pruner::new(&tree, sample, rows, bound, workers)?;
-    let mut pending = memory::filled(1, 0)?;
-    while let Some(&node) = pending.last() {
-        workers.check()?;
-        let waiting = pending.len();
-        pending.try_extend(pruner.children(node).filter(|&child| !pruner.nodes[child].is_settled))?;
-        if pending.len() == waiting && pruner.settle(node)? {
-            pending.pop();
+    let mut pruner = Pruner::new(&tree, sample, &bound, workers)?;
+    let by_node = RowsByNode::new(&pruner.routes, sample.x, rows, workers)?;
+    let hands = deal_subtrees(&tree, workers.threads().min(MOST_HANDS))?;
+    let finished = workers.map(&hands, |roots| {
+        let mut own = Pruner::new(&tree, sample, &bound, workers)?;
+        roots.iter().try_for_each(|&root| own.prune(root, &by_node))?;
+        Ok(own)
+    })?;
+    for (own, roots) in finished.into_iter().zip(hands) {
+        pruner.adopt(own, roots)?;
+    }
+    pruner.prune(0, &by_node)?;
+    pruner.summaries.onto(&tree, Criterion::Entropy, |node| pruner.routes.source(node))
+}
+
+/// The roots of small subtrees, shared out evenly among `threads`; none if there is one thread.
+fn deal_subtrees(tree: &Tree, threads: usize) -> Result<Vec<Vec<usize>>> {
+    let rows = |node| tree.summary(node).rows;
+    let is_small = |node: &usize| rows(*node) <= rows(0) / (4 * threads);
+    let parents = (0..tree.node_count()).filter(|node| threads > 1 && !is_small(node));
+    let children = parents.flat_map(|parent| tree.children(parent));
+    let mut roots = memory::collect(children.filter(|child| is_small(child) && !tree.is_leaf(*child)))?;
+    roots.sort_unstable_by_key(|&root| Reverse(rows(root)));
+    let mut hands = memory::filled(threads.min(roots.len()), (0, Vec::new()))?;
+    for root in roots {
+        if let Some((load, hand)) = hands.iter_mut().min_by_key(|hand| hand.0) {
+            *load += rows(root);
+            hand.try_push(root)?;
         }
     }
-    pruner.summaries.onto(&tree, Criterion::Entropy, |node| pruner.source(node))
+    memory::collect(hands.into_iter().map(|hand| hand.1))
 }
 
 /// Drops the subtrees that make as many training errors as a leaf would.
@@ -75,9 +97,8 @@ fn with_margin(estimate: f64) -> f64 {
     (estimate + MARGIN) * (1.0 + ROUNDING)
 }
 
+#[derive(Clone, Default)]
 struct Node {
-    /// The node of the grown tree whose split and children this one has; `NONE` at a leaf.
-    source: u32,
     /// In a trial, the index of the last row that came to this leaf; else `NONE`.
     last_arrival: u32,
     /// Whether it is pruned and summed up for the rows that it now has.
@@ -89,9 +110,10 @@ struct Node {
 }
 
 struct Pruner<'a> {
-    tree: &'a Tree,
+    routes: Routes<'a>,
     sample: &'a Sample<'a>,
-    bound: ErrorBound,
+    workers: &'a Workers,
+    bound: &'a ErrorBound,
     nodes: Vec<Node>,
     summaries: Summaries,
     tally: Tally<'a>,
@@ -109,43 +131,47 @@ impl<'a> Pruner<'a> {
     fn new(
         tree: &'a Tree,
         sample: &'a Sample<'a>,
-        rows: &[u32],
-        bound: ErrorBound,
-        workers: &Workers,
+        bound: &'a ErrorBound,
+        workers: &'a Workers,
     ) -> Result<Self> {
-        let by_node = RowsByNode::new(tree, sample.x, rows, workers)?;
-        let mut nodes = memory::with_capacity(tree.node_count())?;
-        for node in 0..tree.node_count() {
-            nodes.push(Node {
-                source: if tree.is_leaf(node) { NONE } else { node as u32 },
-                last_arrival: NONE,
-                is_settled: false,
-                estimate: 0.0,
-                rows: memory::copied(by_node.at(node))?,
-            });
-        }
+        let routes = Routes::new(tree)?;
+        let nodes = memory::filled(tree.node_count(), Node { last_arrival: NONE, ..Node::default() })?;
         let (summaries, tally) = (Summaries::empty(tree.node_count())?, Tally::new(sample)?);
         let (moved, arrivals, earlier, listed) = Default::default();
-        Ok(Self { tree, sample, bound, nodes, summaries, tally, moved, arrivals, earlier, listed })
+        Ok(Self { routes, sample, workers, bound, nodes, summaries, tally, moved, arrivals, earlier, listed })
     }
 
-    fn source(&self, node: usize) -> Option<usize> {
-        Some(self.nodes[node].source).filter(|&source| source != NONE).map(|source| source as usize)
+    /// Settles `root` and all that is below it. `grown` has the rows of the leaves before pruning.
+    fn prune(&mut self, root: usize, grown: &RowsByNode) -> Result<()> {
+        let mut pending = memory::filled(1, root)?;
+        while let Some(&node) = pending.last() {
+            self.workers.check()?;
+            if self.nodes[node].rows.is_empty() {
+                self.nodes[node].rows = memory::copied(grown.at(node))?;
+            }
+            let waiting = pending.len();
+            pending.try_extend(self.routes.children(node).filter(|&child| !self.nodes[child].is_settled))?;
+            if pending.len() == waiting && self.settle(node)? {
+                pending.pop();
+            }
+        }
+        Ok(())
     }
 
-    fn children(&self, node: usize) -> Range<usize> {
-        self.source(node).map_or(0..0, |source| self.tree.children(source))
-    }
-
-    #[inline]
-    fn fork(&self, node: usize) -> Option<(Split<'a>, usize)> {
-        let source = self.source(node)?;
-        Some((self.tree.split(source)?, self.tree.children(source).start))
+    /// Takes over the subtrees that `other` has settled, from these roots.
+    fn adopt(&mut self, mut other: Self, mut nodes: Vec<usize>) -> Result<()> {
+        while let Some(node) = nodes.pop() {
+            nodes.try_extend(other.routes.children(node))?;
+            self.routes.copy_split(node, &other.routes);
+            self.summaries.copy(node, &other.summaries)?;
+            self.nodes[node] = std::mem::take(&mut other.nodes[node]);
+        }
+        Ok(())
     }
 
     /// Prunes a node whose children are settled. Returns false if it raised a branch, which is yet to be pruned.
     fn settle(&mut self, node: usize) -> Result<bool> {
-        let children = self.children(node);
+        let children = self.routes.children(node);
         self.summaries.update(node, &self.nodes[node].rows, children.clone(), &mut self.tally)?;
         let summary = self.summaries.of(node);
         let as_leaf = self.bound.of(summary.weight, errors(summary));
@@ -153,7 +179,7 @@ impl<'a> Pruner<'a> {
         if let Some(branch) = heaviest(children.clone().map(|child| self.summaries.of(child).weight)) {
             let largest = children.start + branch;
             let as_subtree = self.nodes[children.clone()].iter().map(|child| child.estimate).sum();
-            let as_branch = match self.source(largest) {
+            let as_branch = match self.routes.source(largest) {
                 None => as_leaf,
                 Some(_) => {
                     self.gather(children.clone().filter(|&child| child != largest))?;
@@ -163,7 +189,7 @@ impl<'a> Pruner<'a> {
             if as_leaf <= with_margin(as_subtree.min(as_branch)) {
                 self.gather(children)?;
                 self.nodes[node].rows = memory::copied(&self.moved)?;
-                self.nodes[node].source = NONE;
+                self.routes.cut(node);
             } else if as_branch <= with_margin(as_subtree) {
                 self.raise(node, largest)?;
                 return Ok(false);
@@ -182,16 +208,15 @@ impl<'a> Pruner<'a> {
         self.listed.try_extend(branches)?;
         while let Some(node) = self.listed.pop() {
             self.moved.try_extend(self.nodes[node].rows.iter().copied())?;
-            self.listed.try_extend(self.children(node))?;
+            self.listed.try_extend(self.routes.children(node))?;
         }
         Ok(())
     }
 
     /// The estimated errors of `branch` with the moved rows added, or some number above `limit` if they are.
     fn try_raising(&mut self, branch: usize, limit: f64) -> Result<f64> {
-        let mut arrivals = std::mem::take(&mut self.arrivals);
         let total = self.moved.len();
-        arrivals.scratch(total)?;
+        self.arrivals.scratch(total)?;
         self.earlier.scratch(total)?;
         self.listed.clear();
         let (mut done, mut estimate) = (0, 0.0);
@@ -199,11 +224,11 @@ impl<'a> Pruner<'a> {
         while done < total && estimate <= limit {
             let batch = done..(2 * done).max(total / FIRST_SHARE + 4).min(total);
             done = batch.end;
-            arrivals[batch.clone()].fill(branch as u32);
-            let rows = &self.moved[batch.clone()];
-            descend(self.sample.x, rows, &mut arrivals[batch.clone()], |node| self.fork(node));
+            let arrivals = &mut self.arrivals[batch.clone()];
+            arrivals.fill(branch as u32);
+            self.routes.descend(self.sample.x, &self.moved[batch.clone()], arrivals, self.workers)?;
             for index in batch {
-                let end = arrivals[index] as usize;
+                let end = self.arrivals[index] as usize;
                 self.earlier[index] = std::mem::replace(&mut self.nodes[end].last_arrival, index as u32);
                 if self.earlier[index] == NONE {
                     self.listed.try_push(end)?;
@@ -215,13 +240,12 @@ impl<'a> Pruner<'a> {
             }
         }
         self.listed.iter().for_each(|&end| self.nodes[end].last_arrival = NONE);
-        self.arrivals = arrivals;
         Ok(estimate)
     }
 
     /// What the rows that end at `node` in a trial add to its estimate.
     fn rise_in_estimate(&mut self, node: usize) -> f64 {
-        if self.source(node).is_some() {
+        if self.routes.source(node).is_some() {
             // They have a category that this split has no branch for, and every training row must reach a leaf.
             return f64::INFINITY;
         }
@@ -238,17 +262,17 @@ impl<'a> Pruner<'a> {
 
     /// Puts `branch` in the place of `node`, after a trial that routed all the moved rows.
     fn raise(&mut self, node: usize, branch: usize) -> Result<()> {
-        self.nodes[node].source = self.nodes[branch].source;
+        self.routes.raise(node, branch);
         for (&row, &leaf) in self.moved.iter().zip(&self.arrivals) {
             self.nodes[leaf as usize].rows.try_push(row)?;
             if !self.nodes[leaf as usize].is_settled {
                 continue;
             }
             let mut on_path = node;
-            while let Some((split, first_child)) = self.fork(on_path)
-                && let Some(branch) = split.branch(self.sample.x.get(row as usize, split.column))
+            while let Some(child) =
+                self.routes.step(on_path, |column| self.sample.x.get(row as usize, column))
             {
-                on_path = first_child + branch;
+                on_path = child;
                 self.nodes[on_path].is_settled = false;
             }
         }

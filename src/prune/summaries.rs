@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::routes::RowsByNode;
+use super::routes::{Routes, RowsByNode};
 use crate::data::{Outcome, Sample};
 use crate::grow::criterion::impurity;
 use crate::memory::{self, TryVec};
@@ -42,7 +42,7 @@ impl<'s> Tally<'s> {
         (self.rows, self.weight, self.mean, self.squares) = (0, 0.0, 0.0, 0.0);
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn add_row(&mut self, row: u32) {
         let weight = self.sample.weight(row);
         self.rows += 1;
@@ -103,7 +103,7 @@ pub(crate) struct Summaries {
 impl Summaries {
     /// Of those of `rows` that reach each node.
     pub fn new(tree: &Tree, sample: &Sample, rows: &[u32], workers: &Workers) -> Result<Self> {
-        let by_node = RowsByNode::new(tree, sample.x, rows, workers)?;
+        let by_node = RowsByNode::new(&Routes::new(tree)?, sample.x, rows, workers)?;
         let (mut all, mut tally) = (Self::empty(tree.node_count())?, Tally::new(sample)?);
         for node in (0..tree.node_count()).rev() {
             all.update(node, by_node.at(node), tree.children(node), &mut tally)?;
@@ -136,6 +136,13 @@ impl Summaries {
         let &mut Tally { rows, weight, mean, squares, .. } = tally;
         let variance = if rows > 0 { squares / weight } else { 0.0 };
         self.entries[node] = Entry { rows, weight, mean, variance, classes: start..start + count };
+        Ok(())
+    }
+
+    pub fn copy(&mut self, node: usize, from: &Self) -> Result<()> {
+        let start = self.class_totals.len();
+        self.class_totals.try_extend(from.of(node).classes.iter().copied())?;
+        self.entries[node] = Entry { classes: start..self.class_totals.len(), ..from.entries[node] };
         Ok(())
     }
 

@@ -11,8 +11,6 @@ use crate::{Params, Result, memory};
 pub(super) const STEPS: usize = 128;
 /// More than a split of classes can gain for each leaf that it adds.
 const MOST_BITS: f64 = 2.0;
-/// In rows of mean weight.
-const SHRINKAGES: [f64; 8] = [0.0, 1.0, 2.0, 4.0, 8.0, 16.0, 32.0, 64.0];
 /// Shrinkage keeps a probability for every class at every node, which is too much for more classes than this.
 const MOST_SHRUNK_CLASSES: usize = 64;
 
@@ -47,7 +45,7 @@ pub(super) struct Grid {
 
 impl Grid {
     /// Keeps the caller's `shrinkage` if there is one, and prunes at least as hard as the caller's `ccp_alpha`.
-    pub fn new(sample: &Sample, given: &Params) -> Result<Self> {
+    pub fn new(sample: &Sample, shrinkages: &[f64], given: &Params) -> Result<Self> {
         let (classes, whole) = (sample.labels.len(), Tally::total(sample, &sample.rows)?);
         let top = if classes > 0 { MOST_BITS } else { 2.0 * whole.impurity };
         let alphas = std::array::from_fn(|step| {
@@ -59,7 +57,7 @@ impl Grid {
         let shrinkages = if given.shrinkage > 0.0 || classes > MOST_SHRUNK_CLASSES {
             memory::filled(1, given.shrinkage)?
         } else {
-            memory::collect(SHRINKAGES.map(|rows| rows * row_weight))?
+            memory::collect(shrinkages.iter().map(|rows| rows * row_weight))?
         };
         Ok(Self { alphas, shrinkages, classes, scores_probabilities })
     }

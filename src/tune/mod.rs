@@ -17,7 +17,7 @@ use plan::{FOLDS, Plan};
 
 /// The progress that the search and the final tree make.
 pub(crate) fn planned_rows(sample: &Sample, has_validation: bool, params: &Params) -> Result<usize> {
-    let Plan { candidates, folds } = Plan::new(sample, has_validation, params)?;
+    let Plan { candidates, folds, .. } = Plan::new(sample, has_validation, params)?;
     let rows = sample.rows.len();
     let searched = if folds == 0 { rows } else { folds * (rows - rows / FOLDS) };
     let search = candidates.iter().map(|candidate| Learner::planned_rows(searched, candidate));
@@ -27,11 +27,11 @@ pub(crate) fn planned_rows(sample: &Sample, has_validation: bool, params: &Param
 /// The settings to grow the final tree with, and their score unless a single row left nothing to hold out.
 pub(crate) fn choose(learner: &Learner, table: &Table, given: &Params) -> Result<(Params, Option<Tuning>)> {
     let Learner { sample, validation, workers, .. } = *learner;
-    let Plan { mut candidates, folds } = Plan::new(sample, validation.is_some(), given)?;
+    let Plan { mut candidates, shrinkages, folds } = Plan::new(sample, validation.is_some(), given)?;
     if folds == 1 && sample.rows.len() == 1 {
         return Ok((candidates.swap_remove(0), None));
     }
-    let grid = Grid::new(sample, given)?;
+    let grid = Grid::new(sample, shrinkages, given)?;
     let fold_of = deal(sample, if folds > 0 { &sample.rows } else { &[] }, given.seed)?;
     let in_folds = |accept: &dyn Fn(usize) -> bool| {
         memory::collect(sample.rows.iter().copied().filter(|&row| accept(fold_of[row as usize].into())))

@@ -17,6 +17,8 @@ const GUIDE_CELLS: usize = 3_000_000;
 pub(super) struct Plan {
     /// The first is preferred.
     pub candidates: Vec<Params>,
+    /// In rows of mean weight.
+    pub shrinkages: &'static [f64],
     /// The folds that are scored; 0 with a validation set.
     pub folds: usize,
 }
@@ -25,8 +27,11 @@ impl Plan {
     pub fn new(sample: &Sample, has_validation: bool, given: &Params) -> Result<Self> {
         let (rows, classify) = (sample.rows.len(), sample.is_classification());
         let is_large = rows >= LARGE;
+        // The builder is several times slower on more than two classes, so a large table then affords less.
+        let is_costly = is_large && sample.labels.len() > 2;
         let folds = match () {
             _ if has_validation => 0,
+            _ if is_costly => 1,
             _ if is_large => ENOUGH_HELD_OUT.div_ceil(rows / FOLDS).min(FOLDS),
             _ => FOLDS.min(rows),
         };
@@ -39,11 +44,17 @@ impl Plan {
         let own = if classify { Criterion::Entropy } else { Criterion::SquaredError };
         let criterion = given.criterion.unwrap_or(own);
         let (cart, c45) = (Algorithm::Cart, Algorithm::C45);
-        let shapes: &[_] = match classify {
-            true => &[(cart, criterion, 1), (c45, own, 1), (cart, Criterion::Gini, 1), (cart, criterion, 3)],
-            false => &[(cart, own, 6), (cart, own, 2), (cart, own, 16)],
+        // Algorithm, criterion and least leaf size. The first is preferred, and is the one that is guided.
+        let shapes: &[_] = match (classify, is_large) {
+            (true, false) => {
+                &[(cart, criterion, 1), (cart, Criterion::Gini, 1), (c45, own, 1), (cart, criterion, 3)]
+            }
+            (true, true) if is_costly => &[(cart, criterion, 1), (c45, own, 1)],
+            (true, true) => &[(cart, criterion, 1), (cart, Criterion::Gini, 1), (c45, own, 1)],
+            (false, false) => &[(cart, own, 3), (cart, own, 1), (cart, own, 8), (cart, own, 20)],
+            (false, true) => &[(cart, own, 8), (cart, own, 3), (cart, own, 20)],
         };
-        let guided = (guide_rows > 0).then_some(((cart, criterion, 1), guide_rows));
+        let guided = (guide_rows > 0).then_some((shapes[0], guide_rows));
         let plain = shapes.iter().map(|&shape| (shape, 0)).filter(|_| given.guide_rows == 0);
         let mut candidates = memory::with_capacity(shapes.len() + 1)?;
         for ((algorithm, criterion, leaf), guide_rows) in guided.into_iter().chain(plain) {
@@ -60,6 +71,8 @@ impl Plan {
                 candidates.push(candidate);
             }
         }
-        Ok(Self { candidates, folds })
+        let shrinkages: &[_] =
+            if is_costly { &[0.0, 2.0, 8.0, 32.0] } else { &[0.0, 1.0, 2.0, 4.0, 8.0, 16.0, 32.0, 64.0] };
+        Ok(Self { candidates, shrinkages, folds })
     }
 }

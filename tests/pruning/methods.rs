@@ -41,13 +41,13 @@ fn pessimistic_pruning_ignores_threads_and_row_order() {
     let model = on(1);
     assert!(model == on(2) && model == on(7));
     assert!(Node::of(&model) == Node::of(&table.shuffled().fit(&params)));
-    let mut expected = table.fit(&Params { confidence: None, ..c45() });
-    let mut node = Node::of(&expected);
+    let grown = table.fit(&Params { confidence: None, ..c45() });
+    let mut node = Node::of(&grown);
     node.collapse(&table, &table.rows());
     node.prune_pessimistically(&table, &table.rows(), true);
     assert!(Node::of(&model) == node);
-    expected = table.fit(&Params { confidence: Some(0.01), ..c45() });
-    assert!(expected.tree().leaf_count() < model.tree().leaf_count());
+    let harder = table.fit(&Params { confidence: Some(0.01), ..c45() });
+    assert!(harder.tree().leaf_count() < model.tree().leaf_count());
 }
 
 #[test]
