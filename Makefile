@@ -3,6 +3,7 @@
 # make test       runs every test and linter
 # make install    installs into PREFIX, under DESTDIR if that is set
 # make accuracy   prints cross-validated scores beside those of four peers
+include benches/bench.mk
 # make header     regenerates include/cdtree.h from src/ffi
 # make picture    redraws docs/tree.png
 #

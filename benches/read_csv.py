@@ -36,18 +36,13 @@ rng = np.random.default_rng(0)
 CELLS: dict[str, Callable[[int], str]] = {
     "doubles": lambda _: repr(rng.normal()),
     "decimals": lambda _: f"{rng.normal():.6f}",
-    "mixed": lambda column: (
-        WORDS[rng.integers(6)] if column % 2 else f"{rng.uniform(0, 1000):.2f}"
-    ),
+    "mixed": lambda column: WORDS[rng.integers(6)] if column % 2 else f"{rng.uniform(0, 1000):.2f}",
     "digits": lambda _: str(rng.integers(10)),
 }
 
 
 def write_file(path: Path, cell: Callable[[int], str]) -> None:
-    rows = (
-        ",".join(map(cell, range(COLUMNS))) + f",{rng.integers(2)}\n"
-        for _ in range(DISTINCT_ROWS)
-    )
+    rows = (",".join(map(cell, range(COLUMNS))) + f",{rng.integers(2)}\n" for _ in range(DISTINCT_ROWS))
     block = "".join(rows)
     with path.open("w") as file:
         file.write("".join(f"x{column}," for column in range(COLUMNS)) + "y\n")
@@ -90,9 +85,7 @@ def measure(command: list[str]) -> tuple[float, int, int]:
 
 def main() -> None:
     reader = build_reader()
-    print(
-        "kind      file MB  cdtree s  pandas s  speed-up  cdtree peak/file  pandas peak/file"
-    )
+    print("kind      file MB  cdtree s  pandas s  speed-up  cdtree peak/file  pandas peak/file")
     for kind in sys.argv[1:] or CELLS:
         with tempfile.TemporaryDirectory() as folder:
             path = Path(folder, "table.csv")
@@ -100,9 +93,7 @@ def main() -> None:
             size = path.stat().st_size
             commands = [[reader, str(path)], [sys.executable, "-c", PANDAS, str(path)]]
             runs = [[measure(command) for command in commands] for _ in range(RUNS)]
-        (ours, rows, peak), (theirs, their_rows, their_peak) = map(
-            min, zip(*runs, strict=True)
-        )
+        (ours, rows, peak), (theirs, their_rows, their_peak) = map(min, zip(*runs, strict=True))
         assert rows == their_rows
         print(
             f"{kind:9}{size / 1e6:8.0f}{ours:10.2f}{theirs:10.2f}{theirs / ours:10.1f}"

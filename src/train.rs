@@ -10,7 +10,7 @@ use crate::prune::{CostComplexityPath, WeakestLinks};
 use crate::workers::{Progress, Workers};
 use crate::{Algorithm, Dataset, Model, Params, Result, Schema, tune};
 
-/// Nanoseconds that a fit spends on one cell, roughly.
+/// Nanoseconds that a fit spends on one cell, roughly, and half a nanosecond more for each class.
 const WORK_PER_CELL: usize = 15;
 
 /// Fits a tree with the given settings, on unnamed numeric columns and the default threads.
@@ -112,7 +112,8 @@ impl<'a, 'v> Trainer<'a, 'v> {
             Algorithm::Auto => tune::planned_rows(&sample, validation.is_some(), params)?,
             _ => Learner::planned_rows(rows, params),
         };
-        let work = growth.saturating_mul(data.x.columns()).saturating_mul(WORK_PER_CELL);
+        let work =
+            growth.saturating_mul(data.x.columns()).saturating_mul(WORK_PER_CELL + sample.labels.len() / 2);
         let result = Workers::run(self.threads, self.level, work, self.progress, |workers| {
             workers.plan(rows.saturating_add(growth));
             let learner =

@@ -17,7 +17,7 @@ pub type Progress<'a> = &'a mut dyn FnMut(f64) -> bool;
 /// A thread is worth starting for about this many nanoseconds of work.
 const WORK_PER_THREAD: usize = 250_000;
 /// A job shorter than this many nanoseconds reports only its start and its end.
-const WATCHED_WORK: usize = 5_000_000;
+const WATCHED_WORK: usize = 2 * WORK_PER_THREAD;
 const REPORT_INTERVAL: Duration = Duration::from_millis(50);
 const MAX_THREADS: usize = 1024;
 /// A thread's stack, and what glibc maps to give it a heap. Without one, each of its small allocations needs a new
