@@ -1,6 +1,6 @@
 # The speed benchmarks of docs/benchmarks.md, which the Makefile includes.
 
-.PHONY: bench bench-peers bench-costs bench-one-row bench-cpp bench-tools
+.PHONY: bench bench-peers bench-costs bench-one-row bench-cpp
 .NOTPARALLEL: bench
 
 bench: bench-peers bench-costs bench-one-row bench-cpp
@@ -19,13 +19,17 @@ build/benches/one_row: benches/one_row.cpp benches/clusters.hpp $(HEADERS) | $(S
 bench-one-row: build/benches/one_row
 	cd $(<D) && ./$(<F)
 
-bench-tools:
-	@packaging/need libopencv-ml-dev libmlpack-dev libensmallen-dev
+# Debian 12 has no mlpack, so its headers come from conda-forge unless MLPACK_PREFIX has them already.
+MLPACK_PREFIX ?= build/mlpack
 
-build/benches/cpp_peers: benches/cpp_peers.cpp benches/clusters.hpp $(HEADERS) | $(SHARED) bench-tools
+$(MLPACK_PREFIX)/include/mlpack.hpp:
+	micromamba create --yes --quiet --prefix $(abspath $(MLPACK_PREFIX)) --channel conda-forge mlpack cereal ensmallen
+
+build/benches/cpp_peers: benches/cpp_peers.cpp benches/clusters.hpp $(HEADERS) $(MLPACK_PREFIX)/include/mlpack.hpp | $(SHARED)
+	@packaging/need libopencv-ml-dev
 	@mkdir -p $(@D)
-	$(COMPILE_CXX) -std=c++17 -O3 -DNDEBUG -fopenmp -isystem /usr/include/opencv4 $< -o $@ $(LINK) \
-		-lopencv_ml -lopencv_core -larmadillo
+	$(COMPILE_CXX) -std=c++17 -O3 -DNDEBUG -fopenmp -DARMA_DONT_USE_WRAPPER -DARMA_DONT_USE_BLAS -DARMA_DONT_USE_LAPACK \
+		-isystem /usr/include/opencv4 -idirafter $(MLPACK_PREFIX)/include $< -o $@ $(LINK) -lopencv_ml -lopencv_core
 
 bench-cpp: build/benches/cpp_peers
 	$<

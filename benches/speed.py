@@ -1,4 +1,4 @@
-"""Times one tree's fit and batch predict beside scikit-learn, oneDAL and XGBoost, and prints Markdown tables."""
+"""Times one tree's fit and batch predict beside scikit-learn, oneDAL and XGBoost."""
 
 import argparse
 import math
@@ -9,6 +9,7 @@ from functools import partial
 from time import perf_counter
 from typing import Any, NamedTuple, TypeVar
 
+import cdtree
 import daal4py
 import matplotlib.pyplot as plt
 import numpy as np
@@ -16,8 +17,6 @@ import sklearn.metrics
 import sklearn.tree
 import xgboost
 from tables import AWKWARD, COMMON, Cells, Maker, Table
-
-import cdtree
 
 DEPTHS = (8, 64)
 T = TypeVar("T")
@@ -134,7 +133,8 @@ def race(makers: dict[str, Maker], seed: int) -> Iterator[Result]:
 
 def report(makers: dict[str, Maker], seed: int) -> list[Result]:
     print(
-        "| Table | Depth | Fit, ms | vs exact | vs binned | vs scikit-learn | Predict, ns a row | vs fastest | Score | scikit-learn's |"
+        "| Table | Depth | Fit, ms | vs exact | vs binned | vs scikit-learn "
+        "| Predict, ns a row | vs fastest | Score | scikit-learn's |"
     )
     print("|---|" + "--:|" * 9)
     results = []
@@ -152,7 +152,8 @@ def report(makers: dict[str, Maker], seed: int) -> list[Result]:
     )
     reference_lead = statistics.geometric_mean(result.exact[0].fit / result.own.fit for result in results)
     print(
-        f"| **geometric mean** | | | **{exact:.1f}x** | **{binned:.1f}x** | **{reference_lead:.0f}x** | | **{predict:.1f}x** | | |\n"
+        f"| **geometric mean** | | | **{exact:.1f}x** | **{binned:.1f}x** "
+        f"| **{reference_lead:.0f}x** | | **{predict:.1f}x** | | |\n"
     )
     return results
 

@@ -1,4 +1,4 @@
-"""The tables that `speed.py` times: generated ones, and three public ones where a copy lies beside the checkout."""
+"""The tables that `speed.py` times. The three public ones are read from beside the checkout."""
 
 from collections.abc import Callable
 from functools import partial
