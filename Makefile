@@ -3,7 +3,7 @@
 # make test       runs every test and linter
 # make install    installs into PREFIX, under DESTDIR if that is set
 # make accuracy   prints cross-validated scores beside those of four peers
-include benches/bench.mk
+# make bench      times cdtree beside its peers
 # make header     regenerates include/cdtree.h from src/ffi
 # make picture    redraws docs/tree.png
 #
@@ -119,5 +119,6 @@ test-rust: | test-tools
 
 include tests/native.mk
 include python/python.mk
+include benches/bench.mk
 
 test: test-tools lint test-rust test-native test-install test-python

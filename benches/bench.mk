@@ -1,9 +1,9 @@
 # The speed benchmarks of docs/benchmarks.md, which the Makefile includes.
 
-.PHONY: bench bench-peers bench-costs bench-one-row bench-cpp
+.PHONY: bench bench-peers bench-costs bench-one-row bench-cpp-peers
 .NOTPARALLEL: bench
 
-bench: bench-peers bench-costs bench-one-row bench-cpp
+bench: bench-peers bench-costs bench-one-row bench-cpp-peers
 
 bench-peers: python-package
 	$(VENV)/bin/python $(PIP_INSTALL) -r benches/requirements.txt
@@ -31,5 +31,5 @@ build/benches/cpp_peers: benches/cpp_peers.cpp benches/clusters.hpp $(HEADERS) $
 	$(COMPILE_CXX) -std=c++17 -O3 -DNDEBUG -fopenmp -DARMA_DONT_USE_WRAPPER -DARMA_DONT_USE_BLAS -DARMA_DONT_USE_LAPACK \
 		-isystem /usr/include/opencv4 -idirafter $(MLPACK_PREFIX)/include $< -o $@ $(LINK) -lopencv_ml -lopencv_core
 
-bench-cpp: build/benches/cpp_peers
+bench-cpp-peers: build/benches/cpp_peers
 	$<

@@ -24,7 +24,8 @@ int main() {
 
         Eigen::VectorXi ours(rows.rows()), theirs(rows.rows());
         const double library = fastest([&] {
-            for (Eigen::Index row = 0; row < rows.rows(); ++row) ours(row) = tree.predict_row(&rows(row, 0), Clusters::columns);
+            for (Eigen::Index row = 0; row < rows.rows(); ++row)
+                ours(row) = tree.predict_row(&rows(row, 0), Clusters::columns).label;
         });
         const double compiled = fastest([&] {
             for (Eigen::Index row = 0; row < rows.rows(); ++row) theirs(row) = exported(&rows(row, 0));
