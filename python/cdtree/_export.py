@@ -133,7 +133,7 @@ def plot_tree(
 
 @dataclass(frozen=True)
 class _Details:
-    """What the options add to the library's label of a node, whose last line counts the rows."""
+    """What the options add to the library's label of a node."""
 
     tree: Tree
     criterion: str
@@ -150,10 +150,11 @@ class _Details:
 
     def add(self, node: int, text: str) -> str:
         named = self.label == "all" or (self.label == "root" and node == 0)
-        top, _, rows = text.rpartition(self.newline)
+        lines = text.split(self.newline)
         if self.proportion:
-            rows = f"{self.tree.n_node_samples[node] / self.tree.n_node_samples[0]:.1%} of rows"
-        lines = [top, rows]
+            rows, total = self.tree.n_node_samples[[node, 0]]
+            counts = (f"{rows} row", f"{rows} rows")
+            lines = [f"{rows / total:.1%} of rows" if line in counts else line for line in lines]
         if self.node_ids:
             lines.insert(0, "node " * named + f"#{node}")
         if self.impurity:

@@ -72,6 +72,8 @@ def test_graphviz_shows_names_as_typed_and_each_option(stump):
     options = {"node_ids": True, "proportion": True, "special_characters": True, "precision": 2}
     changed = svg_texts(render(export_graphviz(stump, label="root", **options), "svg"))
     assert {"node #0", "#2", "25.0% of rows", "gini = 0.38", "0", "≤ 3.50"} <= set(changed)
+    assert set(plain) - set(changed) >= {"4 rows", "3 rows", "1 row"}
+    assert {"100.0% of rows", "<i>low (75%)", "high (100%)"} <= set(changed)
     assert "gini" not in export_graphviz(stump, impurity=False)
 
 
@@ -113,7 +115,7 @@ def test_plotted_boxes_fit_and_do_not_overlap(shop, algorithm, ax):
 def test_plot_options(stump, ax):
     (root,) = plot_tree(stump, max_depth=0, class_names=["H", "L"], impurity=False, fontsize=9)
     ax.figure.canvas.draw()
-    assert (root.get_text(), root.get_fontsize()) == (f"{AWKWARD}?\nH (75%)\n4 rows", 9)
+    assert (root.get_text(), root.get_fontsize()) == (f"{AWKWARD}?\n4 rows\nH (75%)", 9)
     with pytest.raises(ValueError, match="label"):
         plot_tree(stump, label="some")
     with pytest.raises(TypeError, match="sklearn"):
