@@ -7,10 +7,11 @@ from typing import Any
 import numpy as np
 import pandas as pd
 import sklearn.tree
+from sklearn.datasets import make_classification
+
 from cdtree import DecisionTreeClassifier, _c
 from cdtree._model import new_handle
 from cdtree._native import ffi, lib
-from sklearn.datasets import make_classification
 
 SECONDS = 1.5
 

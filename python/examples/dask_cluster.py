@@ -6,10 +6,11 @@ For several machines, pass Client the address of a scheduler whose workers have 
 import dask.array as da
 import joblib
 import numpy as np
-from cdtree import DecisionTreeClassifier
 from distributed import Client, LocalCluster
 from sklearn.datasets import make_classification
 from sklearn.model_selection import GridSearchCV
+
+from cdtree import DecisionTreeClassifier
 
 
 def main() -> None:

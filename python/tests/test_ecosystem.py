@@ -8,7 +8,6 @@ from pathlib import Path
 import numpy as np
 import pytest
 import sklearn.tree
-from cdtree import DecisionTreeClassifier, DecisionTreeRegressor
 from numpy.testing import assert_allclose, assert_array_equal
 from sklearn.datasets import make_friedman1
 from sklearn.ensemble import AdaBoostClassifier, AdaBoostRegressor, BaggingClassifier, BaggingRegressor
@@ -16,6 +15,8 @@ from sklearn.model_selection import GridSearchCV, cross_val_score
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 from sklearn.utils.estimator_checks import check_estimator
+
+from cdtree import DecisionTreeClassifier, DecisionTreeRegressor
 
 
 @pytest.mark.filterwarnings("ignore")

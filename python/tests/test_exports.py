@@ -10,9 +10,10 @@ import numpy as np
 import pandas as pd
 import pytest
 import sklearn.tree
-from cdtree import DecisionTreeClassifier, DecisionTreeRegressor, export_graphviz, export_text, plot_tree
 from matplotlib import pyplot
 from numpy.testing import assert_array_equal
+
+from cdtree import DecisionTreeClassifier, DecisionTreeRegressor, export_graphviz, export_text, plot_tree
 
 AWKWARD = 'pipe 3" <A&B>\\ $x^$ 管'
 

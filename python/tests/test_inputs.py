@@ -6,8 +6,9 @@ import numpy as np
 import pandas as pd
 import pytest
 import scipy.sparse
-from cdtree import DecisionTreeClassifier, DecisionTreeRegressor
 from numpy.testing import assert_array_equal
+
+from cdtree import DecisionTreeClassifier, DecisionTreeRegressor
 
 
 def packed(X):

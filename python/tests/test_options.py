@@ -2,10 +2,11 @@
 
 import numpy as np
 import pytest
-from cdtree import DecisionTreeClassifier, DecisionTreeRegressor
 from numpy.testing import assert_allclose, assert_array_equal
 from sklearn.datasets import make_classification
 from sklearn.exceptions import NotFittedError
+
+from cdtree import DecisionTreeClassifier, DecisionTreeRegressor
 
 
 def leaves(data, *algorithm, **params):

@@ -3,11 +3,12 @@
 import runpy
 from pathlib import Path
 
-import cdtree
 import numpy as np
 import pytest
 import sklearn.tree
 from numpy.testing import assert_allclose, assert_array_equal
+
+import cdtree
 
 REFERENCE = Path(__file__).parents[3] / "shared" / "seeds" / "RegressionTree.py"
 

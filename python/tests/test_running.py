@@ -7,8 +7,9 @@ from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
-from cdtree import DecisionTreeRegressor
 from numpy.testing import assert_array_equal
+
+from cdtree import DecisionTreeRegressor
 
 
 @pytest.fixture(scope="module")

@@ -3,12 +3,13 @@
 import copy
 import pickle
 
-import cdtree
 import numpy as np
 import pandas as pd
 import pytest
-from cdtree import DecisionTreeClassifier, DecisionTreeRegressor
 from numpy.testing import assert_array_equal
+
+import cdtree
+from cdtree import DecisionTreeClassifier, DecisionTreeRegressor
 
 
 @pytest.fixture(params=["file", "pickle", "deepcopy"])
