@@ -54,6 +54,7 @@ impl Learner<'_> {
         Ok(Grown { tree, guided_alphas: None })
     }
 
+    /// Applies `ccp_alpha`, the validation set if `by_reduced_error`, and `fold_leaves`, in that order.
     pub fn prune(&self, grown: Grown, params: &Params, by_reduced_error: bool) -> Result<Tree> {
         let mut tree = if params.ccp_alpha > 0.0 {
             let alphas = grown.alphas()?;

@@ -43,9 +43,10 @@ impl Forest {
         rows.iter().zip(0..).for_each(|(&row, place)| places[row as usize] = place);
         let members = workers.map(0..TREES as u64, |index| {
             let seed = mix(guide.params.seed, index);
-            let is_kept = |row: u32| match places[row as usize] {
-                place if u64::from(place) == index % rows.len() as u64 => true,
-                place => !mix(seed, place.into()).is_multiple_of(LEFT_OUT),
+            // One row is always kept, so that no tree is left without any.
+            let is_kept = |row: u32| {
+                let place = u64::from(places[row as usize]);
+                place == index % rows.len() as u64 || !mix(seed, place).is_multiple_of(LEFT_OUT)
             };
             let tree =
                 grow::grow(table.subset(is_kept, workers)?, &Params { seed, ..params.clone() }, workers)?;
