@@ -1,5 +1,7 @@
 //! Views of feature values.
 
+use std::ops::Add;
+
 use ndarray::{Array2, ArrayBase, ArrayView2, Ix2, ViewRepr};
 
 use crate::Error;
@@ -8,7 +10,9 @@ use crate::Error;
 pub type View<'a, T, D> = ArrayBase<ViewRepr<&'a T>, D, T>;
 
 /// A cell type: `f32` or `f64`.
-pub trait Value: sealed::Sealed + bytemuck::Pod + Default + PartialOrd + Into<f64> + Send + Sync {
+pub trait Value:
+    sealed::Sealed + bytemuck::Pod + Default + PartialOrd + Add<Output = Self> + Into<f64> + Send + Sync
+{
     /// The nearest `f32`.
     fn narrow(self) -> f32;
     /// Whether this is positive or negative infinity.

@@ -5,10 +5,10 @@ use std::ptr;
 
 use super::handle::cdtree_tree;
 use super::pointers::{required, text};
-use super::predict::cdtree_predict_labels;
+use super::predict::{cdtree_predict_labels, predict_plain_row};
 use super::status::{Outcome, cdtree_status, guard};
 use super::views::{cdtree_cell_types, cdtree_dataset, cdtree_matrix};
-use crate::{Error, Params};
+use crate::{Error, Model, Params};
 
 /// One of `cdtree_layouts`.
 pub type cdtree_layout = i32;
@@ -106,6 +106,15 @@ pub unsafe extern "C" fn cdtree_predict(
     layout: cdtree_layout,
     labels: *mut i32,
 ) -> cdtree_status {
+    if rows == 1 && (0..=1).contains(&layout) && !labels.is_null() && labels.is_aligned()
+&& tree.and_then(|tree| tree.model.as_deref()).is_some_and(Model::is_classifier)
+// SAFETY: the header's rule on pointers.
+&& let Some(answer) = unsafe { predict_plain_row(tree, x, cols) }
+    {
+        // SAFETY: checked above, or promised by the header's rule on pointers.
+        unsafe { labels.write(answer.label) };
+        return cdtree_status::CDTREE_OK;
+    }
     match dense(x, rows, cols, layout) {
         // SAFETY: the header's rule on pointers.
         Ok(x) => unsafe { cdtree_predict_labels(tree, Some(&x), labels, rows) },

@@ -7,7 +7,7 @@ use super::pointers::{Buffer, check_places, cleared, input, output, put, require
 use super::status::{cdtree_status, guard};
 use super::views::cdtree_matrix;
 use crate::memory::{self, TryVec};
-use crate::{Matrix, Predictor, Result, Value};
+use crate::{Matrix, Model, Predictor, Result, Value};
 
 /// The answer for one row.
 #[repr(C)]
@@ -43,14 +43,52 @@ unsafe fn predict_row<T: Value>(
     cols: usize,
     prediction: Option<&mut MaybeUninit<cdtree_prediction>>,
 ) -> cdtree_status {
+    // SAFETY: the same contract.
+    match (unsafe { predict_plain_row(tree, row, cols) }, prediction) {
+        (Some(answer), Some(prediction)) => {
+            prediction.write(answer);
+            cdtree_status::CDTREE_OK
+        }
+        // SAFETY: the same contract.
+        (_, prediction) => unsafe { predict_any_row(tree, row, cols, prediction) },
+    }
+}
+
+/// The common case, which cannot panic and so spares the cost of [`guard`]. `row` must be valid.
+#[inline(always)]
+pub(super) unsafe fn predict_plain_row<T: Value>(
+    tree: Option<&cdtree_tree>,
+    row: *const T,
+    cols: usize,
+) -> Option<cdtree_prediction> {
+    let model = tree?
+        .model
+        .as_deref()
+        .filter(|model| cols == model.schema().columns.len() && !row.is_null() && row.is_aligned())?;
+    // SAFETY: checked above, or promised by the caller.
+    Some(prediction_at(model, model.apply_plain_row(unsafe { std::slice::from_raw_parts(row, cols) })?))
+}
+
+/// `row` must be valid.
+#[inline(never)]
+unsafe fn predict_any_row<T: Value>(
+    tree: Option<&cdtree_tree>,
+    row: *const T,
+    cols: usize,
+    prediction: Option<&mut MaybeUninit<cdtree_prediction>>,
+) -> cdtree_status {
     guard(|| {
         let model = model_of(tree)?;
         // SAFETY: the same contract.
         let node = model.apply_row(unsafe { input(row, cols, "row") }?)?;
-        let value = model.node_prediction(node);
-        let label = if model.is_classifier() { value as i32 } else { 0 };
-        put(prediction, "prediction", cdtree_prediction { value, label, node: node as u32 })
+        put(prediction, "prediction", prediction_at(model, node))
     })
+}
+
+#[inline(always)]
+fn prediction_at(model: &Model, node: usize) -> cdtree_prediction {
+    let label = model.node_label(node);
+    cdtree_prediction { value: model.node_prediction(node), label: label.unwrap_or(0), node: node as u32 }
 }
 
 /// Writes a classifier's label for each row. `places` is `x->rows`.

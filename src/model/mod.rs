@@ -97,7 +97,13 @@ impl Model {
     /// What a row that ends at `node` is given: the label of a classifier, or the number of a regressor.
     #[inline]
     pub fn node_prediction(&self, node: usize) -> f64 {
-        if self.is_classifier() { self.labels[node].into() } else { self.estimates.of(node) }
+        self.node_label(node).map_or_else(|| self.estimates.of(node), f64::from)
+    }
+
+    /// `None` in a regressor.
+    #[inline]
+    pub(crate) fn node_label(&self, node: usize) -> Option<i32> {
+        self.labels.get(node).copied()
     }
 
     /// Writes the class probabilities of a row that ends at `node`. Panics unless `out` has one place a class.

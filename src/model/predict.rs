@@ -4,6 +4,7 @@ use fearless_simd::Level;
 
 use super::{BLOCK, Model};
 
+use crate::data::with_view;
 use crate::error::ensure;
 use crate::limits::MAX_SCREENED_COLUMNS;
 use crate::workers::Workers;
@@ -61,25 +62,33 @@ impl Predictor<'_> {
             Shape,
             "the output has {places} places for {rows} rows of {width}"
         );
-        let read =
-            if x.columns() <= MAX_SCREENED_COLUMNS { x.columns() / 16 } else { self.model.router.mean_depth };
-        let row_work = 1 + self.model.router.mean_depth / 2 + read + width / 2;
-        Workers::run(self.threads, Level::new(), rows.saturating_mul(row_work), None, |workers| {
-            let share = rows.div_ceil(if workers.threads() > 1 { 8 * workers.threads() } else { 1 });
-            let routed = workers.map(out.chunks_mut(share * width).enumerate(), |(index, out)| {
-                let Model { tree, router, .. } = self.model;
-                let mut ends = [0; BLOCK];
-                for (first, out) in (index * share..).step_by(BLOCK).zip(out.chunks_mut(BLOCK * width)) {
-                    let ends = &mut ends[..out.len() / width];
-                    if !router.route_block(workers.level(), tree, &x, first, ends) {
-                        return Ok(false);
-                    }
-                    write(ends, out);
-                }
-                Ok(true)
-            })?;
-            routed.contains(&false).then(|| x.infinite_cell()).flatten().map_or(Ok(()), Err)
-        })
+        let Model { tree, router, .. } = self.model;
+        if rows == 1
+            && let Some(Ok(node)) =
+                with_view!(&x, view => view.as_slice().map(|row| self.model.apply_row(row)))
+        {
+            write(&[node as u32], out);
+            return Ok(());
+        }
+        // Returns false on finding an infinite cell.
+        let route = |level, first: usize, out: &mut [T]| {
+            let mut ends = [0; BLOCK];
+            (first..).step_by(BLOCK).zip(out.chunks_mut(BLOCK * width)).all(|(first, out)| {
+                let ends = &mut ends[..out.len() / width];
+                router.route_block(level, tree, &x, first, ends).then(|| write(ends, out)).is_some()
+            })
+        };
+        let read = if x.columns() <= MAX_SCREENED_COLUMNS { x.columns() / 16 } else { router.mean_depth };
+        let work = rows.saturating_mul(1 + router.mean_depth / 2 + read + width / 2);
+        let is_finite = Workers::run(self.threads, Level::new(), work, None, |workers| {
+            if workers.threads() == 1 {
+                return Ok(route(workers.level(), 0, out));
+            }
+            let share = rows.div_ceil(8 * workers.threads());
+            let parts = (0..).step_by(share).zip(out.chunks_mut(share * width));
+            Ok(!workers.map(parts, |(first, out)| Ok(route(workers.level(), first, out)))?.contains(&false))
+        })?;
+        (!is_finite).then(|| x.infinite_cell()).flatten().map_or(Ok(()), Err)
     }
 }
 
@@ -113,8 +122,17 @@ impl Model {
     /// [`node_probabilities`](Self::node_probabilities). It allocates nothing.
     #[inline]
     pub fn apply_row<T: Value>(&self, row: &[T]) -> Result<usize> {
+        if let Some(node) = self.apply_plain_row(row) {
+            return Ok(node);
+        }
         self.check_row(row)?;
         self.router.route_row(&self.tree, row).ok_or_else(|| infinite(row))
+    }
+
+    /// The common case of [`apply_row`](Self::apply_row), which can neither fail nor panic.
+    #[inline(always)]
+    pub(crate) fn apply_plain_row<T: Value>(&self, row: &[T]) -> Option<usize> {
+        self.router.route_plain_row(row)
     }
 
     /// The nodes that one row visits, from the root on.

@@ -17,6 +17,8 @@ use crate::{Matrix, Result, Value, memory};
 
 /// Rows whose nodes are held in registers, enough to hide the wait for each load.
 const GROUP: usize = 16;
+/// Up to this mean depth, one row is faster with no branches. Deeper trees have lopsided splits, which predict well.
+const BRANCHLESS_DEPTH: usize = 11;
 /// Steps between looks at which rows have arrived.
 const STRIDE: usize = 4;
 
@@ -82,6 +84,41 @@ impl Router {
         Ok(Self { hops, fans, lookups, missing, is_complete, columns, mean_depth, is_uneven })
     }
 
+    /// The node where a row of finite numbers ends in a tree of thresholds; `None` in any other case. It cannot panic.
+    #[inline(always)]
+    pub fn route_plain_row<T: Value>(&self, row: &[T]) -> Option<usize> {
+        if !self.is_complete
+            || row.len() != self.columns
+            || row.len() > MAX_SCREENED_COLUMNS
+            || !is_finite(row)
+        {
+            return None;
+        }
+        // SAFETY: `new` checked that hops lead to nodes and read one of `self.columns` columns.
+        let read = |node: u32| unsafe {
+            let hop = self.hops.get_unchecked(node as usize);
+            (hop.child, (*row.get_unchecked(hop.column as usize)).into().le(&hop.threshold))
+        };
+        let mut node = 0;
+        if self.mean_depth <= BRANCHLESS_DEPTH {
+            for _ in 0..self.mean_depth {
+                let (child, goes_left) = read(node);
+                node = child + u32::from(!goes_left);
+            }
+        }
+        loop {
+            match read(node) {
+                (child, _) if child == node => return Some(node as usize),
+                (child, true) => node = child,
+                (child, false) => {
+                    // Keeps the branch, so that the processor can run ahead down the likelier side.
+                    std::hint::black_box(());
+                    node = child + 1;
+                }
+            }
+        }
+    }
+
     /// The node where the row ends, or `None` if it meets an infinite cell.
     #[inline]
     pub fn route_row<T: Value>(&self, tree: &Tree, row: &[T]) -> Option<usize> {
@@ -89,7 +126,6 @@ impl Router {
         loop {
             let Hop { threshold, column, child } = self.hops[node];
             let (value, child): (f64, _) = (row[column as usize].into(), child as usize);
-            // Real branches, so that the processor can run ahead down the likelier side.
             if value > threshold && value.is_finite() {
                 node = child + 1;
             } else if child != node && value.is_finite() {
@@ -249,6 +285,18 @@ impl<T: Value> Block<'_, T> {
             });
         }
     }
+}
+
+/// For a short row, where a general vector loop would spend its time getting started.
+#[inline(always)]
+fn is_finite<T: Value>(row: &[T]) -> bool {
+    let Some(last) = row.last_chunk::<4>() else { return row.iter().all(|value| value.is_finite()) };
+    // An infinity or a NaN spoils the sum. So may overflow, which only costs the slower way.
+    let mut sums = *last;
+    for four in row.as_chunks::<4>().0 {
+        sums = [0, 1, 2, 3].map(|lane| sums[lane] + four[lane]);
+    }
+    ((sums[0] + sums[2]) + (sums[1] + sums[3])).is_finite()
 }
 
 /// Reads `x` in the order of its memory, which also brings it into cache for the walk.
