@@ -4,6 +4,7 @@
 use fearless_simd::{Level, dispatch, f64x8, prelude::*, u64x8};
 
 use super::contest::{Contest, Pass, Step};
+use super::draw::Drawn;
 use super::targets::Targets;
 use crate::Result;
 use crate::grow::census::{Census, ClassRun};
@@ -229,14 +230,13 @@ impl BinSearch {
         slots: &Slots,
         histogram: &Histogram,
         targets: &Targets,
-        rows: usize,
-        drawn: &[bool],
+        drawn: &Drawn,
         contest: &mut Contest,
     ) -> Result<()> {
         let left = self.left.scratch(targets.planes())?;
         // A weight stands in for a count of rows only where one row is enough.
         let limits = if targets.min_rows > 1 {
-            (targets.min_rows as f64, rows as f64 - targets.min_rows as f64)
+            (targets.min_rows as f64, targets.rows as f64 - targets.min_rows as f64)
         } else {
             (0.0, f64::MAX)
         };
@@ -246,7 +246,7 @@ impl BinSearch {
                 let mut lanes = 0;
                 for (lane, &column) in bank.columns.iter().enumerate() {
                     passes[lane] = Pass { column, start: 1, missing_weight: 0.0 };
-                    lanes |= u64::from(drawn.get(column).is_none_or(|&drawn| drawn)) << lane;
+                    lanes |= u64::from(drawn.has(column)) << lane;
                 }
                 let missing = histogram.bin_weight(simd, bank.bins.start, left.len());
                 for missing_left in [false, true] {

@@ -1,16 +1,15 @@
 //! Finds the best thresholds in sorted lists.
 //!
 //! A long list is divided into blocks. Cheap sums give the gain at each block's start and a bound on the gain inside
-//! it, and only the blocks whose bound can still win are walked entry by entry. A short list is one block. A walk
-//! takes [`LANES`] blocks in step, from any columns, so the smallest nodes fill a vector too.
-#![allow(unsafe_code)]
+//! it, and only the blocks whose bound can still win are walked entry by entry. A short list is one block.
 
 use fearless_simd::{Level, dispatch, prelude::*};
 
-use super::contest::{Contest, Pass, Step};
-use super::targets::{Targets, widen};
+use super::contest::Contest;
+use super::targets::Targets;
+use super::walker::Walker;
 use crate::Result;
-use crate::grow::criterion::{LANES, Lanes, NO_GAIN, TIE, load, set_bits, splat};
+use crate::grow::criterion::{LANES, Lanes, TIE, load, set_bits};
 use crate::grow::entry::{self, Entry};
 use crate::memory::TryVec;
 
@@ -30,12 +29,12 @@ pub(crate) struct List<'a> {
 
 /// A list with its missing values on one side.
 #[derive(Clone, Copy, Default)]
-struct Side {
+pub(super) struct Side {
     list: usize,
     /// The places that a threshold may come before.
-    first: usize,
-    last: usize,
-    missing_weight: f64,
+    pub first: usize,
+    pub last: usize,
+    pub missing_weight: f64,
 }
 
 #[derive(Default)]
@@ -284,102 +283,4 @@ fn at_least<S: Simd>(simd: S, values: &[f64], count: usize, floor: f64) -> u64 {
         bits |= load(simd, lanes).simd_ge(floor).to_bitmask() << (index * LANES);
     }
     bits & u64::MAX >> (64 - count)
-}
-
-/// Gathers blocks, and walks them once there is one for each lane.
-#[derive(Default)]
-struct Walker {
-    boarded: usize,
-    passes: [Pass; LANES],
-    /// The address of each block's entries.
-    addresses: [usize; LANES],
-    /// The steps at which each lane may cut.
-    first: Lanes,
-    last: Lanes,
-    left: Vec<Lanes>,
-    steps: Vec<Step>,
-    block: usize,
-}
-
-impl Walker {
-    #[inline(always)]
-    fn prepare(&mut self, planes: usize, block: usize) -> Result<()> {
-        (self.boarded, self.block) = (0, block);
-        self.steps.scratch(block)?;
-        self.left.clear();
-        self.left.try_resize(planes, [0.0; LANES])
-    }
-
-    /// Takes the block at `start`, with the planes that lie `left` of it.
-    #[inline(always)]
-    fn board(&mut self, list: &List, side: &Side, start: usize, left: impl Fn(usize) -> f64) {
-        let lane = self.boarded % LANES;
-        self.boarded += 1;
-        self.passes[lane] = Pass { column: list.column, start, missing_weight: side.missing_weight };
-        self.addresses[lane] = list.entries[start..start + self.block].as_ptr().expose_provenance();
-        self.first[lane] = (side.first as i64 - start as i64) as f64;
-        self.last[lane] = (side.last as i64 - start as i64) as f64;
-        self.left.iter_mut().enumerate().for_each(|(plane, lanes)| lanes[lane] = left(plane));
-    }
-
-    #[inline(always)]
-    fn walk_if_full<S: Simd>(&mut self, simd: S, targets: &Targets, contest: &mut Contest) -> Result<bool> {
-        if self.boarded < LANES {
-            return Ok(false);
-        }
-        self.walk(simd, targets, contest).map(|()| true)
-    }
-
-    #[inline(always)]
-    fn walk<S: Simd>(&mut self, simd: S, targets: &Targets, contest: &mut Contest) -> Result<()> {
-        if self.boarded == 0 {
-            return Ok(());
-        }
-        simd.vectorize(
-            #[inline(always)]
-            || {
-                for lane in self.boarded..LANES {
-                    (self.addresses[lane], self.last[lane]) = (self.addresses[0], -1.0);
-                }
-                let mut left = std::mem::take(&mut self.left);
-                // Two planes, the common case, stay in registers.
-                let most = match *left {
-                    [weight, second] => self.score_steps(simd, targets, &mut [weight, second]),
-                    _ => self.score_steps(simd, targets, &mut left),
-                };
-                self.left = left;
-                let boarded = std::mem::take(&mut self.boarded);
-                contest.harvest(&self.passes[..boarded], &self.steps[..self.block], most)
-            },
-        )
-    }
-
-    /// Fills `steps`, and returns each lane's greatest gain.
-    #[inline(always)]
-    fn score_steps<S: Simd>(
-        &mut self,
-        simd: S,
-        targets: &Targets,
-        left: &mut [Lanes],
-    ) -> fearless_simd::f64x8<S> {
-        let (first, last, none) = (load(simd, &self.first), load(simd, &self.last), splat(simd, NO_GAIN));
-        let (addresses, targets) = (self.addresses, *targets);
-        let (mut most, mut place) = (none, splat(simd, 0.0));
-        for (offset, step) in self.steps[..self.block].iter_mut().enumerate() {
-            let mut entries = [0; LANES];
-            for lane in 0..LANES {
-                // SAFETY: `board` took the address from `self.block` entries of a list that outlives this search.
-                entries[lane] =
-                    unsafe { *std::ptr::with_exposed_provenance::<Entry>(addresses[lane]).add(offset) };
-            }
-            let may_cut = (widen(simd, &entries) & 1).simd_ne(0) & place.simd_ge(first) & place.simd_le(last);
-            let gains =
-                if may_cut.any_true() { may_cut.select(targets.scorer.gain(simd, left), none) } else { none };
-            *step = Step { gains: gains.to_array(), left_weights: left[0] };
-            most = most.max(gains);
-            targets.add(simd, &entries, left);
-            place += 1.0;
-        }
-        most
-    }
 }

@@ -1,27 +1,29 @@
 //! Finds a node's best split.
 
 mod contest;
+mod draw;
 mod gain_ratio;
 mod groups;
 mod histogram;
 mod lists;
 mod targets;
+mod walker;
 
 use fearless_simd::dispatch;
 
 pub(crate) use contest::{Contest, Cut, Offer};
+use draw::Drawn;
 pub(super) use gain_ratio::MIN_BRANCH_WEIGHT;
 use groups::{Grouping, Groups};
 use histogram::BinSearch;
 pub(crate) use histogram::{Counted, Histogram};
 pub(crate) use lists::{List, ListSearch};
-pub(crate) use targets::Targets;
+pub(crate) use targets::{TargetTables, Targets};
 
-use super::census::{Census, ClassRun};
-use super::criterion::{self, LANES, Scorer, TIE};
+use super::criterion::{LANES, TIE};
 use super::encode::{Listed, Store};
-use super::entry::{self, Entry};
-use super::{Builder, Node, mix};
+use super::entry;
+use super::{Builder, Node};
 use crate::memory::{self, TryVec};
 use crate::{Algorithm, Criterion, Result};
 
@@ -36,51 +38,6 @@ pub(super) struct Choice {
     pub gain: f64,
     /// For [`Cut::Groups`], the branch of each of the node's values, missing first.
     pub branches: Vec<u32>,
-}
-
-/// What [`Targets`] borrows.
-#[derive(Default)]
-pub(crate) struct TargetTables {
-    totals: Vec<f64>,
-    class_starts: Vec<Entry>,
-    classes: Vec<u16>,
-}
-
-impl TargetTables {
-    /// The targets of a node, with no limits on its sides.
-    #[inline]
-    pub fn targets<'a>(
-        &'a mut self,
-        criterion: Criterion,
-        census: &Census,
-        runs: &[ClassRun],
-        weights: &'a [f64],
-        moments: &'a [f64],
-    ) -> Result<Targets<'a>> {
-        let totals = self.totals.scratch(if runs.is_empty() { 2 } else { runs.len() })?;
-        let class_starts = self.class_starts.scratch(runs.len())?;
-        let mut impurity = census.search_impurity;
-        if runs.is_empty() {
-            totals.copy_from_slice(&[census.search_weight, census.search_moment]);
-        }
-        let (mut start, mut rest) = (0, census.search_weight);
-        for (run, (total, class_start)) in runs.iter().zip(totals.iter_mut().zip(class_starts.iter_mut())) {
-            (*total, *class_start) = (rest, entry::new(start, false));
-            (start, rest) = (run.end, rest - run.weight);
-        }
-        if !runs.is_empty() && !weights.is_empty() {
-            impurity =
-                criterion::impurity(criterion, runs.iter().map(|run| run.weight), census.search_weight);
-        }
-        self.classes.clear();
-        if targets::needs_classes(runs.len(), !weights.is_empty()) {
-            for (class, run) in runs.iter().enumerate() {
-                self.classes.try_resize(run.end as usize, class as u16)?;
-            }
-        }
-        let scorer = Scorer::new(criterion, totals, impurity, 0.0);
-        Ok(Targets { scorer, class_starts, classes: &self.classes, weights, moments, min_rows: 1 })
-    }
 }
 
 /// What one thread needs to search lists.
@@ -100,10 +57,7 @@ pub(super) struct Search {
     bins: BinSearch,
     /// The counts of the node that was last searched.
     pub histogram: Histogram,
-    /// The columns, of which those drawn so far come first.
-    deck: Vec<u32>,
-    /// By column; empty when all are searched.
-    drawn: Vec<bool>,
+    drawn: Drawn,
     charges: Vec<f64>,
 }
 
@@ -117,8 +71,8 @@ impl Builder<'_> {
     /// The node's best split, if it has one that is good enough.
     pub(super) fn choose(&self, node: &mut Node, search: &mut Search) -> Result<Option<Choice>> {
         self.workers.check()?;
-        let Search { tables, lists: spare_lists, own, bins, histogram, deck, drawn, charges } = search;
-        let (features, census, level) = (self.features, node.census, self.workers.level());
+        let Search { tables, lists: spare_lists, own, bins, histogram, drawn, charges } = search;
+        let (features, census) = (self.features, node.census);
         let is_counted = !node.histogram.is_empty();
         if is_counted {
             *histogram = std::mem::take(&mut node.histogram);
@@ -143,37 +97,28 @@ impl Builder<'_> {
         let mut winner = None;
         // Each round draws `max_features` more columns, until one of them can split.
         for dealt in (0..columns).step_by(self.draw) {
-            self.draw_columns(node.seed, dealt, deck, drawn)?;
-            let is_drawn = |column: usize| drawn.get(column).is_none_or(|&drawn| drawn);
+            drawn.deal(node.seed, columns, dealt..columns.min(dealt + self.draw))?;
             own.contest.open(if by_ratio { columns } else { 1 }, tolerance)?;
-            lists.clear();
-            let mut thresholded = 0;
-            for &listed in features.listed.iter().filter(|listed| is_drawn(listed.column)) {
-                lists.try_push(self.list_at(node, listed))?;
-                thresholded += usize::from(listed.is_ordered);
-            }
+            let [ordered_lists, unordered_lists] = self.drawn_lists(node, drawn, &mut lists)?;
             if by_ratio {
-                self.charge_columns(&ordered, node, &lists[..thresholded], histogram, own, charges)?;
+                self.charge_columns(&ordered, node, ordered_lists, histogram, own, charges)?;
             }
             if !features.slots.banks.is_empty() {
-                bins.run(level, &features.slots, histogram, &ordered, census.rows, drawn, &mut own.contest)?;
+                bins.run(
+                    self.workers.level(),
+                    &features.slots,
+                    histogram,
+                    &ordered,
+                    drawn,
+                    &mut own.contest,
+                )?;
+                self.search_coded_groups(&targets, node, histogram, drawn, own)?;
             }
-            for bank in features.slots.banks.iter().filter(|bank| !bank.is_ordered) {
-                for (lane, (&column, filled)) in
-                    bank.columns.iter().zip(histogram.filled_bins(level, bank)).enumerate()
-                {
-                    if filled.count_ones() > 1 && is_drawn(column) {
-                        own.groups.read_bins(&targets, histogram, bank.first_slot(lane), filled)?;
-                        self.offer_groups(&targets, node, column, own)?;
-                    }
-                }
-            }
-            self.search_lists(node, [&ordered, &targets], lists.split_at(thresholded).into(), own)?;
-            winner = match by_ratio {
-                true => {
-                    gain_ratio::choose(own.contest.column_winners(), charges, census.search_weight, tolerance)
-                }
-                false => own.contest.winner(),
+            self.search_lists(node, [&ordered, &targets], [ordered_lists, unordered_lists], own)?;
+            winner = if by_ratio {
+                gain_ratio::choose(own.contest.column_winners(), charges, census.search_weight, tolerance)
+            } else {
+                own.contest.winner()
             };
             if winner.is_some() {
                 break;
@@ -221,28 +166,40 @@ impl Builder<'_> {
         List { column, entries, missing: if starts_missing { entry::first_run(entries) } else { 0 } }
     }
 
-    /// Marks the next columns of a shuffle that depends only on the node's seed.
-    #[inline]
-    fn draw_columns(
+    /// The lists of the drawn columns: those that are split by thresholds, and the others.
+    #[inline(always)]
+    fn drawn_lists<'l, 'n>(
         &self,
-        seed: u64,
-        dealt: usize,
-        deck: &mut Vec<u32>,
-        drawn: &mut Vec<bool>,
+        node: &'n Node,
+        drawn: &Drawn,
+        lists: &'l mut Vec<List<'n>>,
+    ) -> Result<[&'l [List<'n>]; 2]> {
+        lists.clear();
+        let mut ordered = 0;
+        for &listed in self.features.listed.iter().filter(|listed| drawn.has(listed.column)) {
+            lists.try_push(self.list_at(node, listed))?;
+            ordered += usize::from(listed.is_ordered);
+        }
+        Ok(lists.split_at(ordered).into())
+    }
+
+    /// Offers the best grouping of each drawn column that is coded and has no order.
+    fn search_coded_groups(
+        &self,
+        targets: &Targets,
+        node: &Node,
+        histogram: &Histogram,
+        drawn: &Drawn,
+        own: &mut ListScratch,
     ) -> Result<()> {
-        let columns = self.features.columns.len();
-        if self.draw == columns {
-            return Ok(());
-        }
-        if dealt == 0 {
-            deck.clear();
-            deck.try_extend(0..columns as u32)?;
-        }
-        drawn.scratch(columns)?.fill(false);
-        for place in dealt..columns.min(dealt + self.draw) {
-            let pick = ((mix(!seed, place as u64) >> 32) * (columns - place) as u64) >> 32;
-            deck.swap(place, place + pick as usize);
-            drawn[deck[place] as usize] = true;
+        for bank in self.features.slots.banks.iter().filter(|bank| !bank.is_ordered) {
+            let filled = histogram.filled_bins(self.workers.level(), bank);
+            for (lane, (&column, filled)) in bank.columns.iter().zip(filled).enumerate() {
+                if filled.count_ones() > 1 && drawn.has(column) {
+                    own.groups.read_bins(targets, histogram, bank.first_slot(lane), filled)?;
+                    self.offer_groups(targets, node, column, own)?;
+                }
+            }
         }
         Ok(())
     }

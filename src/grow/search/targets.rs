@@ -3,8 +3,11 @@
 
 use fearless_simd::{f64x8, i32x16, i64x8, prelude::*};
 
-use crate::grow::criterion::{LANES, Lanes, Scorer, add_to, splat};
+use crate::grow::census::{Census, ClassRun};
+use crate::grow::criterion::{self, LANES, Lanes, Scorer, add_to, splat};
 use crate::grow::entry::{self, Entry};
+use crate::memory::TryVec;
+use crate::{Criterion, Result};
 
 /// Up to this many classes, a vector comparison for each beats an addition for each row.
 const COMPARED_CLASSES: usize = 24;
@@ -15,18 +18,67 @@ pub(crate) struct Targets<'a> {
     pub scorer: Scorer<'a>,
     /// The least entry of each class. Rows are numbered by class, so a comparison tells an entry's class.
     pub class_starts: &'a [Entry],
-    /// By row. Empty unless [`needs_classes`] says otherwise.
+    /// By row. Empty when the classes are few enough to tell apart by comparisons.
     pub classes: &'a [u16],
     /// As in [`Terms`](crate::grow::census::Terms).
     pub weights: &'a [f64],
     pub moments: &'a [f64],
+    pub rows: usize,
     /// The fewest rows on a side.
     pub min_rows: usize,
 }
 
-/// Whether [`Targets::classes`] is read for a node with this many classes.
-pub(crate) fn needs_classes(classes: usize, is_weighted: bool) -> bool {
-    classes > if is_weighted { 2 } else { COMPARED_CLASSES }
+/// What [`Targets`] borrows.
+#[derive(Default)]
+pub(crate) struct TargetTables {
+    totals: Vec<f64>,
+    class_starts: Vec<Entry>,
+    classes: Vec<u16>,
+}
+
+impl TargetTables {
+    /// The targets of a node, with no limits on its sides.
+    #[inline]
+    pub fn targets<'a>(
+        &'a mut self,
+        criterion: Criterion,
+        census: &Census,
+        runs: &[ClassRun],
+        weights: &'a [f64],
+        moments: &'a [f64],
+    ) -> Result<Targets<'a>> {
+        let totals = self.totals.scratch(if runs.is_empty() { 2 } else { runs.len() })?;
+        let class_starts = self.class_starts.scratch(runs.len())?;
+        let mut impurity = census.search_impurity;
+        if runs.is_empty() {
+            totals.copy_from_slice(&[census.search_weight, census.search_moment]);
+        }
+        let (mut start, mut rest) = (0, census.search_weight);
+        for (run, (total, class_start)) in runs.iter().zip(totals.iter_mut().zip(class_starts.iter_mut())) {
+            (*total, *class_start) = (rest, entry::new(start, false));
+            (start, rest) = (run.end, rest - run.weight);
+        }
+        if !runs.is_empty() && !weights.is_empty() {
+            impurity =
+                criterion::impurity(criterion, runs.iter().map(|run| run.weight), census.search_weight);
+        }
+        self.classes.clear();
+        if runs.len() > if weights.is_empty() { COMPARED_CLASSES } else { 2 } {
+            for (class, run) in runs.iter().enumerate() {
+                self.classes.try_resize(run.end as usize, class as u16)?;
+            }
+        }
+        let scorer = Scorer::new(criterion, totals, impurity, 0.0);
+        Ok(Targets {
+            scorer,
+            class_starts,
+            classes: &self.classes,
+            weights,
+            moments,
+            rows: census.rows,
+            min_rows: 1,
+        })
+    }
 }
 
 impl Targets<'_> {
