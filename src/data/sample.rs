@@ -118,6 +118,8 @@ impl<'a> Sample<'a> {
     fn factors_for(&self, class_weight: &ClassWeight) -> Result<Vec<f64>> {
         match class_weight {
             ClassWeight::Uniform => Ok(Vec::new()),
+            // `Params::check_for` refuses class weights for regression.
+            _ if !self.is_classification() => Ok(Vec::new()),
             ClassWeight::Balanced => {
                 let mut totals = memory::filled(self.labels.len(), 0.0)?;
                 for row in 0..self.x.rows() as u32 {
