@@ -1,5 +1,6 @@
 //! Files that are coded like an earlier one.
 
+use cdtree::csv::Header;
 use cdtree::{Algorithm, Params, Schema, Trainer};
 use ndarray::array;
 
@@ -90,4 +91,19 @@ fn a_model_predicts_a_file_coded_by_its_schema() {
     let mut reader = Reader::with_schema(Options::default(), model.schema()).unwrap();
     let new = reader.read_bytes(b"colour,size\nred,1\ngreen,2\n").unwrap();
     assert_eq!(model.predict_labels(&new.x).unwrap(), [1, 0]);
+}
+
+#[test]
+fn a_first_column_target_reads_the_same_in_every_file() {
+    let target = TargetColumn::Column(ColumnRef::Index(0));
+    for (text, header, x, y) in [
+        ("c,c\n1,5\n2,6\n", Header::Present, [Some(5.0), Some(6.0)], [1, 2]),
+        ("a,\nc,2\n", Header::Absent, [None, Some(2.0)], [0, 1]),
+    ] {
+        let mut reader = Reader::new(Options { header, target: target.clone(), ..Options::default() });
+        for _ in 0..2 {
+            let table = reader.read_bytes(text.as_bytes()).unwrap();
+            assert_eq!((column(&table, 0), table.y), (x.to_vec(), labels(&y)), "{text}");
+        }
+    }
 }

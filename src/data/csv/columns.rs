@@ -70,6 +70,17 @@ impl Positions {
     fn by_name(top: &Top, wanted: &TargetColumn, known: &Known) -> Result<Self> {
         let (schema, width) = (&known.schema, top.width());
         let mut names = Names::of(top)?;
+        // A target that shares a feature's name is told from it by its position.
+        let usual = match wanted {
+            &TargetColumn::Column(ColumnRef::Index(index)) => Some(index),
+            _ => known.target_position,
+        };
+        let namesakes = schema.columns.iter().filter(|column| column.name == schema.target).count();
+        let placed = usual
+            .filter(|_| namesakes > 0)
+            .map(|at| names.take_at(&schema.target, at, namesakes))
+            .transpose()?
+            .flatten();
         let mut features = memory::with_capacity(schema.columns.len())?;
         for column in &schema.columns {
             features.push(names.take(&column.name)?.ok_or_else(|| {
@@ -82,6 +93,7 @@ impl Positions {
         }
         let target = match wanted {
             TargetColumn::None => None,
+            _ if placed.is_some() => placed,
             TargetColumn::Column(ColumnRef::Name(name)) => names.take(name)?,
             _ if !schema.target.is_empty() => names.take(&schema.target)?,
             TargetColumn::Column(ColumnRef::Index(index)) => names.left().find(|position| position == index),
@@ -135,6 +147,12 @@ impl<'a> Names<'a> {
     fn take(&mut self, name: &str) -> Result<Option<usize>> {
         let found = self.positions.get_mut(&fold_name(name)?).filter(|at| !at.is_empty());
         Ok(found.map(|at| at.remove(best(self.top, at, name))))
+    }
+
+    /// Takes the column at `position`, if it has this name and more than `others` columns do.
+    fn take_at(&mut self, name: &str, position: usize, others: usize) -> Result<Option<usize>> {
+        let found = self.positions.get_mut(&fold_name(name)?).filter(|at| at.len() > others);
+        Ok(found.and_then(|at| at.iter().position(|&own| own == position).map(|index| at.remove(index))))
     }
 
     fn left(&self) -> impl Iterator<Item = usize> {

@@ -114,7 +114,8 @@ impl Reader {
         options.check()?;
         let mut source = Source::open(input, path, options.encoding.as_deref())?;
         let head = Head::read(&mut source, options.delimiter)?;
-        let needs_target = known.is_none() && options.target != TargetColumn::None;
+        let needs_target = known.is_none()
+            && !matches!(options.target, TargetColumn::None | TargetColumn::Column(ColumnRef::Index(0)));
         let top = Top::find(&head.records, options.header, self.schema(), needs_target)?;
         let plan = Plan::new(&top, head.delimiter, options, known)?;
         let target_position = plan.target_position().or(known.and_then(|known| known.target_position));
