@@ -7,10 +7,11 @@ import time
 from collections.abc import Iterator
 from typing import Any
 
-import cdtree
 import numpy as np
 import sklearn.tree
 from sklearn.datasets import make_classification, make_friedman1
+
+import cdtree
 
 
 def tables() -> Iterator[tuple[str, Any, Any]]:

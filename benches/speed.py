@@ -9,7 +9,6 @@ from functools import partial
 from time import perf_counter
 from typing import Any, NamedTuple, TypeVar
 
-import cdtree
 import daal4py
 import matplotlib.pyplot as plt
 import numpy as np
@@ -17,6 +16,8 @@ import sklearn.metrics
 import sklearn.tree
 import xgboost
 from tables import AWKWARD, COMMON, Cells, Maker, Table
+
+import cdtree
 
 DEPTHS = (8, 64)
 T = TypeVar("T")

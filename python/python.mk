@@ -20,7 +20,7 @@ $(VENV)/dev-tools: python/requirements-dev.txt | test-tools
 
 python-lint: $(VENV)/dev-tools
 	$(VENV)/bin/ruff check .
-	$(VENV)/bin/ruff format --check python
+	$(VENV)/bin/ruff format --check python benches
 	$(VENV)/bin/mypy python/cdtree python/examples python/benches $(wildcard benches/*.py)
 
 # Builds the wheel, and installs it for the tests.
