@@ -10,7 +10,7 @@ const SMOOTHING_PASSES: usize = 12;
 /// The share of the squared error of the probabilities in a classifier's loss; it is less noisy than the errors.
 const SHARE_OF_SQUARES: f64 = 1.0 / 3.0;
 /// The standard errors that a tree must gain to be worth twice the leaves.
-const PRICE_OF_DOUBLING: f64 = 0.25;
+const PRICE_OF_DOUBLING: f64 = 1.0 / 3.0;
 /// The standard errors by which another candidate must beat the first.
 const PRICE_OF_SWITCHING: f64 = 1.0;
 
