@@ -72,7 +72,8 @@ fn options() {
         ("`ccp_alpha` 0.00001", plain, Params { ccp_alpha: 1e-5, ..cart() }, 0, best),
         ("C4.5, unpruned", plain, c45(None), 0, best),
         ("C4.5", plain, c45(Some(0.25)), 0, best),
-        ("ID3", plain, Params { algorithm: Algorithm::Id3, ..cart() }, 0, best),
+        ("ID3, MDL", plain, Params { algorithm: Algorithm::Id3, ..cart() }, 0, best),
+        ("ID3, `max_bin` 3", plain, Params { algorithm: Algorithm::Id3, max_bin: 3, ..cart() }, 0, best),
         ("one thread", plain, cart(), 1, best),
     ];
     #[cfg(target_arch = "x86_64")]
