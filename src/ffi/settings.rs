@@ -172,18 +172,20 @@ unsafe fn get<T>(
 
 /// Changes an integer setting. Settings apply to the next build; "threads" also to batch prediction.
 ///
-///     name               default  meaning
-///     max_depth          -1       the greatest depth of a leaf (the root's is 0); negative for no limit
-///     max_leaf_nodes     -1       the most leaves, best split first; negative for no limit
-///     min_samples_split  2        the fewest rows that a node needs to be split
-///     min_samples_leaf   1        the fewest rows in a leaf
-///     max_features       "all"    the number of columns that each node draws
-///     guide_rows         0        CART: synthetic rows, labelled by a small forest, that help choose splits
-///     seed               0        seeds "max_features", "guide_rows" and the folds of "auto"
-///     max_bin            0        ID3: the most intervals of a numeric column; 0 stops by the MDL rule
-///     subtree_raising    1        C4.5: whether pruning may replace a node by its largest branch
-///     fold_leaves        0        whether sibling leaves of one class are folded into their parent
-///     threads            0        the most threads; 0 is OMP_NUM_THREADS, or else the usable cores
+/// ```text
+/// name               default  meaning
+/// max_depth          -1       the greatest depth of a leaf (the root's is 0); negative for no limit
+/// max_leaf_nodes     -1       the most leaves, best split first; negative for no limit
+/// min_samples_split  2        the fewest rows that a node needs to be split
+/// min_samples_leaf   1        the fewest rows in a leaf
+/// max_features       "all"    the number of columns that each node draws
+/// guide_rows         0        CART: synthetic rows, labelled by a small forest, that help choose splits
+/// seed               0        seeds "max_features", "guide_rows" and the folds of "auto"
+/// max_bin            0        ID3: the most intervals of a numeric column; 0 stops by the MDL rule
+/// subtree_raising    1        C4.5: whether pruning may replace a node by its largest branch
+/// fold_leaves        0        whether sibling leaves of one class are folded into their parent
+/// threads            0        the most threads; 0 is OMP_NUM_THREADS, or else the usable cores
+/// ```
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn cdtree_set_int(
     tree: Option<&mut cdtree_tree>,
@@ -196,14 +198,16 @@ pub unsafe extern "C" fn cdtree_set_int(
 
 /// Changes a real-valued setting.
 ///
-///     name                      default  meaning
-///     min_weight_fraction_leaf  0        the least share of the total weight in a leaf, up to 0.5
-///     min_impurity_decrease     0        the least fall in impurity, times the node's share of the weight
-///     min_info_gain             0        the least gain in bits, for a classifier's split or a bisection
-///     max_features              "all"    the share of the columns that each node draws, in (0, 1]
-///     ccp_alpha                 0        the cost of a leaf in cost-complexity pruning; 0 is off
-///     confidence                0.25     C4.5: pessimistic pruning, up to 0.5; lower prunes more, 0 is off
-///     shrinkage                 0        pulls each node's prediction towards its parent's
+/// ```text
+/// name                      default  meaning
+/// min_weight_fraction_leaf  0        the least share of the total weight in a leaf, up to 0.5
+/// min_impurity_decrease     0        the least fall in impurity, times the node's share of the weight
+/// min_info_gain             0        the least gain in bits, for a classifier's split or a bisection
+/// max_features              "all"    the share of the columns that each node draws, in (0, 1]
+/// ccp_alpha                 0        the cost of a leaf in cost-complexity pruning; 0 is off
+/// confidence                0.25     C4.5: pessimistic pruning, up to 0.5; lower prunes more, 0 is off
+/// shrinkage                 0        pulls each node's prediction towards its parent's
+/// ```
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn cdtree_set_double(
     tree: Option<&mut cdtree_tree>,
@@ -216,11 +220,13 @@ pub unsafe extern "C" fn cdtree_set_double(
 
 /// Changes a setting that takes a word, in any letter case. The first word of each is its default.
 ///
-///     algorithm     CART, ID3, C4.5, auto
-///     criterion     default (the algorithm's own), gini, entropy, squared_error
-///     max_features  all, sqrt, log2
-///     discretiser   bisection, optimal, kmeans
-///     class_weight  uniform, balanced
+/// ```text
+/// algorithm     CART, ID3, C4.5, auto
+/// criterion     default (the algorithm's own), gini, entropy, squared_error
+/// max_features  all, sqrt, log2
+/// discretiser   bisection, optimal, kmeans
+/// class_weight  uniform, balanced
+/// ```
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn cdtree_set_string(
     tree: Option<&mut cdtree_tree>,
