@@ -155,8 +155,7 @@ impl Builder<'_> {
     ) -> Result<()> {
         let (level, count) = (self.workers.level(), self.features.listed.len());
         if !is_shared {
-            partition::two_ways(level, lists, destinations, sides);
-            return Ok(());
+            return partition::two_ways(level, lists, destinations, sides);
         }
         let (share, sizes) =
             (count.div_ceil(self.workers.threads()), [sides[0].len() / count, sides[1].len() / count]);
@@ -164,11 +163,9 @@ impl Builder<'_> {
             let count = lists.len() / destinations.len();
             (lists, [0, 1].map(|side| sides[side].split_off_mut(..count * sizes[side]).unwrap_or_default()))
         });
-        let deal = |(lists, sides)| {
-            partition::two_ways(level, lists, destinations, sides);
-            Ok(())
-        };
-        self.workers.map(hands, deal).map(drop)
+        self.workers
+            .map(hands, |(lists, sides)| partition::two_ways(level, lists, destinations, sides))
+            .map(drop)
     }
 }
 

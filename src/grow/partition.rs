@@ -12,6 +12,9 @@ const WIDTH: usize = 16;
 /// Entries that are staged together in the first-level cache.
 const CHUNK: usize = 1024;
 
+/// From this many rows, their destinations no longer fit the cache, and are worked out from [`ranks`].
+const RANKED_ROWS: usize = 1 << 20;
+
 /// Where a row goes in a two-way split: its number in the child, above its side, above a free bit.
 #[inline(always)]
 pub(super) fn destination(row: u32, goes_right: bool) -> u32 {
@@ -60,12 +63,57 @@ pub(super) fn rows_two_ways(
 /// Deals a node's `lists` by the [`destination`] of each of its rows. A side whose room is empty is dropped.
 ///
 /// Every list holds the same rows, so dealing them end to end yields the children's lists end to end.
-pub(super) fn two_ways(level: Level, lists: &[Entry], destinations: &[u32], sides: [&mut [Entry]; 2]) {
-    dispatch!(level, simd => deal(simd, lists, destinations, sides));
+pub(super) fn two_ways(
+    level: Level,
+    lists: &[Entry],
+    destinations: &[u32],
+    sides: [&mut [Entry]; 2],
+) -> Result<()> {
+    let ranks = if destinations.len() < RANKED_ROWS { Vec::new() } else { ranks(destinations)? };
+    dispatch!(level, simd => deal(simd, lists, destinations, &ranks, sides));
+    Ok(())
+}
+
+/// The same destinations in a sixteenth of the room: for each 32 rows, how many before them go right, above a bit for
+/// each of them that does.
+fn ranks(destinations: &[u32]) -> Result<Vec<u64>> {
+    let mut rights = 0u64;
+    memory::collect(destinations.chunks(32).map(|destinations| {
+        let bits = (0..).zip(destinations).fold(0, |bits, (bit, to)| bits | (to >> 1 & 1) << bit);
+        let rank = rights << 32 | u64::from(bits);
+        rights += u64::from(bits.count_ones());
+        rank
+    }))
 }
 
 #[inline(always)]
-fn deal<S: Simd>(simd: S, lists: &[Entry], destinations: &[u32], mut sides: [&mut [Entry]; 2]) {
+fn ranked_destination(rank: u64, row: u32) -> u32 {
+    let (bits, bit) = (rank as u32, 1 << (row % 32));
+    let (rights, goes_right) = ((rank >> 32) as u32 + (bits & (bit - 1)).count_ones(), bits & bit != 0);
+    destination(std::hint::select_unpredictable(goes_right, rights, row - rights), goes_right)
+}
+
+/// What `table` has for each of the entries' rows, shifted down by `shift`.
+#[inline(always)]
+fn gather<T: Copy + Default>(table: &[T], entries: &[Entry; WIDTH], shift: u32) -> [T; WIDTH] {
+    let mut found = [T::default(); WIDTH];
+    for lane in 0..WIDTH {
+        let index = entry::row(entries[lane]) >> shift;
+        debug_assert!(index < table.len());
+        // SAFETY: a node's lists hold only its own row numbers, padding is row 0, and the table covers them all.
+        found[lane] = unsafe { *table.get_unchecked(index) };
+    }
+    found
+}
+
+#[inline(always)]
+fn deal<S: Simd>(
+    simd: S,
+    lists: &[Entry],
+    destinations: &[u32],
+    ranks: &[u64],
+    mut sides: [&mut [Entry]; 2],
+) {
     let mut moves = [MaybeUninit::<[u32; WIDTH]>::uninit(); CHUNK / WIDTH];
     let mut staged = [[MaybeUninit::<Entry>::uninit(); CHUNK + WIDTH]; 2];
     let mut carries = [0; 2];
@@ -90,13 +138,14 @@ fn deal<S: Simd>(simd: S, lists: &[Entry], destinations: &[u32], mut sides: [&mu
         let count = chunk.len().div_ceil(WIDTH);
         for (index, slot) in moves[..if is_small { 0 } else { count }].iter_mut().enumerate() {
             let entries = vectors.get(index).unwrap_or(&last);
-            let mut found = [0; WIDTH];
-            for lane in 0..WIDTH {
-                debug_assert!(entry::row(entries[lane]) < destinations.len());
-                // SAFETY: a node's lists hold only its own row numbers, padding is row 0, and each has a destination.
-                found[lane] = unsafe { *destinations.get_unchecked(entry::row(entries[lane])) };
+            if ranks.is_empty() {
+                slot.write(gather(destinations, entries, 0));
+            } else {
+                let (ranks, found) = (gather(ranks, entries, 32u32.ilog2()), slot.write([0; WIDTH]));
+                for lane in 0..WIDTH {
+                    found[lane] = ranked_destination(ranks[lane], entry::row(entries[lane]) as u32);
+                }
             }
-            slot.write(found);
         }
         let mut counts = [0; 2];
         for (index, slot) in moves[..count].iter().enumerate() {
@@ -163,4 +212,48 @@ pub(super) fn many_ways(
         (*next, *last_run) = (*next + 1, run);
     }
     Ok(())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// The list of the rows that `keep` accepts, numbered afresh.
+    fn list(values: &[u32], keep: impl Fn(usize) -> bool) -> Vec<Entry> {
+        let mut order: Vec<_> =
+            (0..values.len()).filter(|&row| keep(row)).map(|row| values[row]).zip(0..).collect();
+        order.sort_unstable();
+        (0..order.len())
+            .map(|at| entry::new(order[at].1, at == 0 || order[at - 1].0 != order[at].0))
+            .collect()
+    }
+
+    #[test]
+    fn dealing_gives_the_lists_that_sorting_each_side_would() {
+        let mut random = fastrand::Rng::with_seed(1);
+        for rows in (2..140).chain([1000, RANKED_ROWS + 77]) {
+            let columns =
+                [7, rows as u32].map(|values| (0..rows).map(|_| random.u32(..values)).collect::<Vec<_>>());
+            let share = random.f64();
+            let branches: Vec<u32> = (0..rows).map(|_| (random.f64() < share).into()).collect();
+            let lists = |keep: &dyn Fn(usize) -> bool| {
+                columns.iter().flat_map(|values| list(values, keep)).collect::<Vec<_>>()
+            };
+            let expected = [0, 1].map(|side| lists(&|row| branches[row] == side));
+            let (numbers, mut dealt, mut destinations): (Vec<u32>, _, _) =
+                ((0..rows as u32).collect(), vec![0; rows], vec![0; rows]);
+            rows_two_ways(
+                Level::new(),
+                &numbers,
+                &branches,
+                expected[0].len() / 2,
+                &mut dealt,
+                &mut destinations,
+            );
+            assert!(dealt.is_sorted_by_key(|&row| (branches[row as usize], row)));
+            let [mut left, mut right] = expected.each_ref().map(|side| vec![0; side.len()]);
+            two_ways(Level::new(), &lists(&|_| true), &destinations, [&mut left, &mut right]).unwrap();
+            assert!([left, right] == expected, "{rows} rows");
+        }
+    }
 }

@@ -142,7 +142,7 @@ impl<'a> Table<'a> {
         let mut lists = memory::zeroed::<u64>(count * rows.len())?;
         let source = &bytemuck::cast_slice(&self.lists)[..count * self.rows.len()];
         let kept = &mut bytemuck::cast_slice_mut(&mut lists)[..count * rows.len()];
-        partition::two_ways(workers.level(), source, &moves, [kept, &mut []]);
+        partition::two_ways(workers.level(), source, &moves, [kept, &mut []])?;
         Ok(Self { features, rows, lists })
     }
 

@@ -4,10 +4,15 @@ use crate::grow::entry::{self, Entry};
 use crate::memory;
 use crate::{Result, Value};
 
-const DIGIT_BITS: usize = 11;
-const DIGITS: usize = 3;
-/// Below this many rows, clearing the counters costs more than comparing.
-const RADIX_ROWS: usize = 200;
+const RADIX: usize = 1 << 11;
+/// Where each digit starts in a key, lowest first. That two share a bit does no harm.
+const DIGITS: [u32; 3] = [0, 10, 21];
+/// Below this many items, clearing the counters costs more than comparing.
+const RADIX_ITEMS: usize = 200;
+/// From this many rows, the top digit goes first, so that the other passes stay in cache.
+const LARGE_ROWS: usize = 1 << 17;
+
+type Counts = [u32; RADIX];
 
 /// An item is a key above a row.
 pub(super) struct Sorter {
@@ -26,10 +31,7 @@ impl Sorter {
         if self.items.is_empty() {
             (self.items, self.spare) = (memory::zeroed(values.len())?, memory::zeroed(values.len())?);
         }
-        for (row, (item, value)) in self.items.iter_mut().zip(values).enumerate() {
-            *item = u64::from(key(value.narrow())) << 32 | row as u64;
-        }
-        self.sort_items();
+        self.sort_items(values);
         let is_lossy = values.iter().fold(false, |lossy, &value| lossy | is_lossy(value));
         if is_lossy {
             self.part_near_values(values);
@@ -42,28 +44,27 @@ impl Sorter {
         Ok(list)
     }
 
-    fn sort_items(&mut self) {
-        if self.items.len() < RADIX_ROWS || self.items.is_sorted() {
+    fn sort_items<T: Value>(&mut self, values: &[T]) {
+        let item = |(row, &key): (usize, &u32)| u64::from(key) << 32 | row as u64;
+        let keys = &mut bytemuck::cast_slice_mut(&mut self.spare)[..values.len()];
+        keys.iter_mut().zip(values).for_each(|(slot, value)| *slot = key(value.narrow()));
+        let items = keys.iter().enumerate().map(item);
+        if keys.len() < RADIX_ITEMS || keys.is_sorted() {
+            self.items.iter_mut().zip(items).for_each(|(slot, item)| *slot = item);
             return self.items.sort_unstable();
         }
-        let digit =
-            |item: u64, place: usize| (item >> (32 + DIGIT_BITS * place)) as usize % (1 << DIGIT_BITS);
-        let mut counts = [[0u32; 1 << DIGIT_BITS]; DIGITS];
-        for &item in &self.items {
-            (0..DIGITS).for_each(|place| counts[place][digit(item, place)] += 1);
-        }
-        for (place, next) in counts.iter_mut().enumerate() {
-            if next[digit(self.items[0], place)] as usize == self.items.len() {
-                continue;
-            }
-            next.iter_mut().fold(0, |start, count| start + std::mem::replace(count, start));
-            let sorted = &mut self.spare[..];
-            for &item in &self.items {
-                let slot = &mut next[digit(item, place)];
-                sorted[*slot as usize] = item;
-                *slot += 1;
-            }
-            std::mem::swap(&mut self.items, &mut self.spare);
+        let ([low, middle, top], is_large) = (DIGITS, keys.len() >= LARGE_ROWS);
+        let first = if is_large { top } else { low };
+        let mut counts = [0; RADIX];
+        items.clone().for_each(|item| counts[digit(item, first)] += 1);
+        scatter(items, first, &mut counts, &mut self.items);
+        if is_large {
+            counts.iter().fold(0, |start, &end| {
+                sort_by_digits(&mut self.items[start..end as usize], &mut self.spare, [low, middle]);
+                end as usize
+            });
+        } else {
+            sort_by_digits(&mut self.items, &mut self.spare, [middle, top]);
         }
     }
 
@@ -82,6 +83,37 @@ impl Sorter {
             }
         }
     }
+}
+
+#[inline(always)]
+fn digit(item: u64, shift: u32) -> usize {
+    (item >> (32 + shift)) as usize % RADIX
+}
+
+/// Deals `items` into `sorted` by one digit, and turns its `counts` into the end of each digit's stretch.
+#[inline(always)]
+fn scatter(items: impl Iterator<Item = u64>, shift: u32, counts: &mut Counts, sorted: &mut [u64]) {
+    counts.iter_mut().fold(0, |start, count| start + std::mem::replace(count, start));
+    for item in items {
+        let next = &mut counts[digit(item, shift)];
+        sorted[*next as usize] = item;
+        *next += 1;
+    }
+}
+
+/// Finishes a sort that has these two digits to go.
+#[inline(always)]
+fn sort_by_digits(items: &mut [u64], spare: &mut [u64], [lower, upper]: [u32; 2]) {
+    if items.len() < RADIX_ITEMS || items.is_sorted() {
+        return items.sort_unstable();
+    }
+    let (spare, [mut lowers, mut uppers]) = (&mut spare[..items.len()], [[0; RADIX]; 2]);
+    for &item in &*items {
+        lowers[digit(item, lower)] += 1;
+        uppers[digit(item, upper)] += 1;
+    }
+    scatter(items.iter().copied(), lower, &mut lowers, spare);
+    scatter(spare.iter().copied(), upper, &mut uppers, items);
 }
 
 /// 0 for a missing value; both zeros share a key.
