@@ -93,17 +93,22 @@ fn ranked_destination(rank: u64, row: u32) -> u32 {
     destination(std::hint::select_unpredictable(goes_right, rights, row - rights), goes_right)
 }
 
-/// What `table` has for each of the entries' rows, shifted down by `shift`.
+/// Writes each entry's destination, from `ranks` if there are any.
 #[inline(always)]
-fn gather<T: Copy + Default>(table: &[T], entries: &[Entry; WIDTH], shift: u32) -> [T; WIDTH] {
-    let mut found = [T::default(); WIDTH];
-    for lane in 0..WIDTH {
-        let index = entry::row(entries[lane]) >> shift;
-        debug_assert!(index < table.len());
-        // SAFETY: a node's lists hold only its own row numbers, padding is row 0, and the table covers them all.
-        found[lane] = unsafe { *table.get_unchecked(index) };
+fn look_up(destinations: &[u32], ranks: &[u64], entries: &[Entry], moves: &mut [MaybeUninit<u32>]) {
+    let rows = entries.iter().map(|&entry| entry::row(entry));
+    debug_assert!(rows.clone().all(|row| row < destinations.len()));
+    if ranks.is_empty() {
+        for (slot, row) in moves.iter_mut().zip(rows) {
+            // SAFETY: a node's lists hold only its own row numbers, padding is row 0, and each has a destination.
+            slot.write(unsafe { *destinations.get_unchecked(row) });
+        }
+    } else {
+        for (slot, row) in moves.iter_mut().zip(rows) {
+            // SAFETY: as above, and there is a rank for each 32 destinations.
+            slot.write(ranked_destination(unsafe { *ranks.get_unchecked(row / 32) }, row as u32));
+        }
     }
-    found
 }
 
 #[inline(always)]
@@ -114,7 +119,7 @@ fn deal<S: Simd>(
     ranks: &[u64],
     mut sides: [&mut [Entry]; 2],
 ) {
-    let mut moves = [MaybeUninit::<[u32; WIDTH]>::uninit(); CHUNK / WIDTH];
+    let mut moves = [[MaybeUninit::<u32>::uninit(); WIDTH]; CHUNK / WIDTH];
     let mut staged = [[MaybeUninit::<Entry>::uninit(); CHUNK + WIDTH]; 2];
     let mut carries = [0; 2];
     // The destinations of up to 64 rows fit a byte each, and so one register.
@@ -136,16 +141,10 @@ fn deal<S: Simd>(
             None => std::array::from_fn(|lane| tail.get(lane).map_or(0, |&entry| entry)),
         };
         let count = chunk.len().div_ceil(WIDTH);
-        for (index, slot) in moves[..if is_small { 0 } else { count }].iter_mut().enumerate() {
-            let entries = vectors.get(index).unwrap_or(&last);
-            if ranks.is_empty() {
-                slot.write(gather(destinations, entries, 0));
-            } else {
-                let (ranks, found) = (gather(ranks, entries, 32u32.ilog2()), slot.write([0; WIDTH]));
-                for lane in 0..WIDTH {
-                    found[lane] = ranked_destination(ranks[lane], entry::row(entries[lane]) as u32);
-                }
-            }
+        if !is_small {
+            let (whole, rest) = moves[..count].split_at_mut(vectors.len());
+            look_up(destinations, ranks, vectors.as_flattened(), whole.as_flattened_mut());
+            look_up(destinations, ranks, &last, rest.as_flattened_mut());
         }
         let mut counts = [0; 2];
         for (index, slot) in moves[..count].iter().enumerate() {
@@ -153,8 +152,8 @@ fn deal<S: Simd>(
             let moved = if is_small {
                 table.swizzle_dyn((entries >> 1).to_bytes()).bitcast::<u32x16<S>>() & 0xff
             } else {
-                // SAFETY: the loop above wrote the first `count` slots.
-                u32x16::load_array_ref(simd, unsafe { slot.assume_init_ref() })
+                // SAFETY: `look_up` wrote the first `count` slots.
+                u32x16::load_array(simd, unsafe { slot.as_ptr().cast::<[u32; WIDTH]>().read() })
             };
             let goes_right = (moved & 2).simd_ne(0);
             let (right, starts) = (goes_right.to_bitmask(), (entries & 1).simd_ne(0).to_bitmask());
