@@ -1,6 +1,6 @@
 //! Every way to predict, against a plain walk down the tree.
 
-use cdtree::ndarray::{Array2, ArrayView1};
+use cdtree::ndarray::{Array2, ArrayView1, s};
 use cdtree::{Model, Params, Test};
 use fastrand::Rng;
 
@@ -155,4 +155,40 @@ fn each_task_refuses_the_other_kind_of_prediction() {
     let regressor = Table::valued(&[1.0], &[0.5]).fit(&cart());
     assert_refused(regressor.predict_labels(&x), &["regressor"]);
     assert_refused(regressor.predict_probabilities(&x), &["regressor"]);
+}
+
+#[test]
+fn every_width_agrees_with_a_walk_and_refuses_an_infinity() {
+    let mut rng = Rng::with_seed(3);
+    for columns in [1, 3, 16, 31, 32, 33, 63, 64, 65, 128, 129] {
+        // Noise gives a deep tree, with nodes too rare for the fastest path.
+        let x = Array2::from_shape_simple_fn((5000, columns), || f64::from(rng.f32() - 0.5));
+        let y: Vec<f64> = (0..x.nrows()).map(|_| rng.f64()).collect();
+        for max_depth in [Some(3), None] {
+            let model =
+                cdtree::fit(&cdtree::Dataset::regression(&x, &y), &Params { max_depth, ..cart() }).unwrap();
+            let root_column = model.tree().split(0).unwrap().column;
+            for share_missing in [0.0, 0.001, 0.3] {
+                let mut probes = x
+                    .slice(s![..300, ..])
+                    .mapv(|cell| if rng.f64() < share_missing { f64::NAN } else { cell });
+                let ends: Vec<u32> =
+                    probes.outer_iter().map(|row| walk(&model, row).pop().unwrap() as u32).collect();
+                let row = [0, 127, 128, 299][rng.usize(..4)];
+                for single in [true, false] {
+                    each_layout(&probes, single, |x, name| {
+                        assert_eq!(model.apply(x).unwrap(), ends, "{name}")
+                    });
+                }
+                let is_screened = columns <= cdtree::limits::MAX_SCREENED_COLUMNS;
+                probes[[row, if is_screened { rng.usize(..columns) } else { root_column }]] =
+                    f64::NEG_INFINITY;
+                assert!(model.apply_row(&probes.row(row).to_vec()).is_err());
+                each_layout(&probes, true, |x, name| {
+                    let message = model.apply(x).unwrap_err().to_string();
+                    assert!(message.contains(&format!("row {row},")), "{name}: {message}");
+                });
+            }
+        }
+    }
 }

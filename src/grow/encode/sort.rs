@@ -128,3 +128,35 @@ fn key(value: f32) -> u32 {
 fn is_lossy<T: Value>(value: T) -> bool {
     (f64::from(value.narrow()) - value.into()).abs() > 0.0
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_list_is_in_order_and_marks_each_change_of_value() {
+        let mut random = fastrand::Rng::with_seed(2);
+        for rows in [1, 2, RADIX_ITEMS - 1, RADIX_ITEMS, 5000, LARGE_ROWS + 1] {
+            for (offset, scale) in [(0.0, 1e30), (-0.5, 1.0), (1.7e9, 1e4), (1000.0, 1.0)] {
+                let mut value = |_| match random.u8(..20) {
+                    0 => f64::NAN,
+                    1 => [0.0, -0.0, -1e300, 5e-324][random.usize(..4)],
+                    _ => offset + scale * f64::from(random.u16(..)) / 65536.0,
+                };
+                let values: Vec<f64> = (0..rows).map(&mut value).collect();
+                let mut column = values.clone();
+                let list = Sorter::new().sort::<f64>(bytemuck::cast_slice_mut(&mut column)).unwrap();
+                let plain = |row: usize| if values[row].is_nan() { f64::NEG_INFINITY } else { values[row] };
+                for pair in list.windows(2) {
+                    let (before, value) = (plain(entry::row(pair[0])), plain(entry::row(pair[1])));
+                    assert!(
+                        before <= value && entry::starts_run(pair[1]) == (before < value),
+                        "{before} {value}"
+                    );
+                }
+                list.sort_unstable();
+                assert!(list.iter().map(|&entry| entry::row(entry)).eq(0..rows));
+            }
+        }
+    }
+}
