@@ -164,3 +164,17 @@ fn headers_are_told_from_data() {
         assert_eq!(read(text).x.nrows(), rows, "{text}");
     }
 }
+
+#[test]
+fn the_index_that_pandas_and_r_write_is_no_feature() {
+    let clean = contents(&read("a,k\n5,1\n6,0\n5,1\n"));
+    for text in [",a,k\n7,5,1\n0,6,0\n3,5,1\n", "\"\",\"a\",\"k\"\n\"1\",5,1\n\"2\",6,0\n\"3\",5,1\n"] {
+        let mut reader = Reader::default();
+        for _ in 0..2 {
+            assert_eq!(contents(&reader.read_bytes(text.as_bytes()).unwrap()), clean, "{text}");
+        }
+        let listed = Options { numeric: vec![ColumnRef::Index(0)], ..Options::default() };
+        assert_eq!(names(&read_with(listed, text)), ["", "a"]);
+    }
+    assert_eq!(names(&read(",a,k\n7,5,1\n7,6,0\n3,5,1\n")), ["", "a"]);
+}

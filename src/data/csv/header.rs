@@ -52,6 +52,18 @@ impl<'a> Top<'a> {
         self.rows.iter().map(Record::extent).fold(first.extent(), usize::max).min(first.len())
     }
 
+    /// Whether the first column is the index that pandas and R write: it alone has no name, and no value comes twice.
+    /// As a feature, it would let a tree learn the order of the rows.
+    pub fn has_row_labels(&self) -> Result<bool> {
+        if !self.name(0).is_empty() || (1..self.width()).any(|position| self.name(position).is_empty()) {
+            return Ok(false);
+        }
+        let mut labels = memory::collect(self.rows.iter().map(|row| row.cell(0)))?;
+        labels.sort_unstable();
+        Ok(labels.windows(2).all(|pair| pair[0] != pair[1])
+            && !labels.iter().any(|label| has_fraction(label)))
+    }
+
     /// Empty when there is no header.
     pub fn name(&self, position: usize) -> &'a str {
         let name = self.header.map_or("", |header| as_text(header.cell(position)));

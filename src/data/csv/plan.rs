@@ -25,8 +25,15 @@ pub(super) struct Plan<'a> {
 
 impl<'a> Plan<'a> {
     pub fn new(top: &Top<'a>, delimiter: u8, options: &Options, known: Option<&'a Known>) -> Result<Self> {
-        let Positions { features, target, width } = Positions::choose(top, &options.target, known)?;
+        let Positions { mut features, target, width } = Positions::choose(top, &options.target, known)?;
         let mut declared = declared_kinds(top, width, options, known)?;
+        if known.is_none()
+            && matches!(features[..], [0, _, ..])
+            && declared[0].is_none()
+            && top.has_row_labels()?
+        {
+            features.remove(0);
+        }
         // A header of numbers could equal a row of data.
         let header = top.header.filter(|header| header.cells().any(is_word));
         let is_header = |row: &Record| header.is_some_and(|header| row.repeats(header));
