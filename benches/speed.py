@@ -188,7 +188,7 @@ def draw(results: list[Result], path: str) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("tables", nargs="*", help=f"some of: {'; '.join(COMMON | AWKWARD)}")
-    parser.add_argument("--seed", type=int, default=1)
+    parser.add_argument("--seed", type=int, default=2)
     parser.add_argument("--chart", help="where to draw the common tables' ratios")
     options = parser.parse_args()
     for makers in (COMMON, AWKWARD):
