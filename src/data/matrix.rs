@@ -27,6 +27,13 @@ mod sealed {
     pub trait Sealed {}
 }
 
+/// The greatest float that is at most `value`, which has the same floats above it as `value` has.
+#[inline]
+pub(crate) fn float_at_most(value: f64) -> f32 {
+    let nearest = value as f32;
+    if f64::from(nearest) > value { nearest.next_down() } else { nearest }
+}
+
 /// A borrowed table of rows by columns, with any strides. NaN is a missing value.
 #[derive(Clone, Copy, Debug)]
 pub enum Matrix<'a> {

@@ -7,7 +7,7 @@ mod sample;
 mod schema;
 
 pub use dataset::{Dataset, Target};
-pub(crate) use matrix::with_view;
 pub use matrix::{Matrix, Value};
+pub(crate) use matrix::{float_at_most, with_view};
 pub(crate) use sample::{Outcome, Sample};
 pub use schema::{Column, ColumnKind, Schema};

@@ -1,5 +1,6 @@
 //! Turns a choice into a branch for each of the node's rows, and into the test that the tree keeps.
 
+use super::criterion::set_bits;
 use super::encode::{Coded, MAX_BINS, Role, Store};
 use super::entry::{self, Entry};
 use super::search::{Choice, Cut, List};
@@ -58,9 +59,9 @@ impl Builder<'_> {
         };
         let branches = &route.branches[..rows];
         route.sizes.clear();
-        match choice.branches.iter().max() {
-            Some(&last) if last > 1 => {
-                route.sizes.try_resize(last as usize + 1, 0)?;
+        match choice.branch_count() {
+            count @ 3.. => {
+                route.sizes.try_resize(count, 0)?;
                 branches.iter().for_each(|&branch| route.sizes[branch as usize] += 1);
                 Ok(())
             }
@@ -157,8 +158,7 @@ impl Route {
             *slot = column.codes[row as usize].into();
             seen_codes |= 1 << *slot;
         }
-        let seen = super::criterion::set_bits(seen_codes)
-            .fold(0u64, |bins, code| bins | 1 << column.bin_of_code[code]);
+        let seen = set_bits(seen_codes).fold(0u64, |bins, code| bins | 1 << column.bin_of_code[code]);
         let mut branch_of_bin = [0; MAX_BINS];
         let mut neighbours = Neighbours::None;
         match choice.cut {
@@ -168,9 +168,7 @@ impl Route {
                 neighbours = Neighbours::Values([lower, place].map(|bin| column.values[bin as usize - 1]));
             }
             Cut::Groups => {
-                for (bin, &branch) in
-                    super::criterion::set_bits(seen).zip(&choice.branches).filter(|(bin, _)| *bin > 0)
-                {
+                for (bin, &branch) in set_bits(seen).zip(&choice.branches).filter(|(bin, _)| *bin > 0) {
                     branch_of_bin[bin] = branch;
                     self.groups.try_push((column.values[bin - 1], branch))?;
                 }
@@ -180,7 +178,7 @@ impl Route {
         branch_of_bin[0] = missing_branch(choice);
         self.missing = (seen & 1 == 1).then_some(branch_of_bin[0] as usize);
         let mut branch_of_code = [0; 64];
-        super::criterion::set_bits(seen_codes)
+        set_bits(seen_codes)
             .for_each(|code| branch_of_code[code] = branch_of_bin[usize::from(column.bin_of_code[code])]);
         self.branches[..rows.len()].iter_mut().for_each(|slot| *slot = branch_of_code[*slot as usize % 64]);
         Ok(neighbours)

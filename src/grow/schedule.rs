@@ -190,8 +190,8 @@ impl<'b> Builder<'b> {
                 }
             }
             let Some(Waiting { node, choice, .. }) = frontier.pop() else { break };
-            let branches = choice.branches.iter().max().map_or(2, |&last| last as usize + 1);
-            if leaves + branches - 1 <= limit {
+
+            if leaves + choice.branch_count() - 1 <= limit {
                 let added = self.divide(
                     node,
                     &choice,

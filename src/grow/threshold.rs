@@ -1,5 +1,7 @@
 //! The threshold between two neighbouring values.
 
+use crate::data::float_at_most;
+
 /// The midpoint, with `lower <= t < upper`.
 ///
 /// Between two floats it is a double with a long decimal form, such as 2.449999988079071. With `is_single`, a short
@@ -20,8 +22,7 @@ fn shortened(middle: f64) -> f64 {
         1e0, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15, 1e16, 1e17,
         1e18, 1e19, 1e20, 1e21, 1e22,
     ];
-    let nearest = middle as f32;
-    let below = if f64::from(nearest) > middle { nearest.next_down() } else { nearest };
+    let below = float_at_most(middle);
     let gap = f64::from(below)..f64::from(below.next_up());
     // 77/256 is about log10(2), so this starts from five or six significant digits.
     let exponent = (middle.abs().to_bits() >> 52) as i32 - 1023;

@@ -8,7 +8,7 @@ mod blend;
 mod forest;
 mod refill;
 
-use ndarray::{Array2, ArrayView2, s};
+use ndarray::{ArrayView2, s};
 
 use crate::data::{Outcome, Sample, with_view};
 use crate::error::ensure;
@@ -16,7 +16,7 @@ use crate::grow::{self, Table};
 use crate::limits::MAX_ROWS;
 use crate::prune::WeakestLinks;
 use crate::workers::Workers;
-use crate::{ClassWeight, Dataset, Matrix, Params, Result, Schema, Tree, Value, memory};
+use crate::{ClassWeight, Dataset, Params, Result, Schema, Tree, Value, memory};
 use forest::Forest;
 
 /// Each training row is repeated once for every so many of its synthetic rows, so that it still has a say.
@@ -54,10 +54,7 @@ impl Guide<'_, '_> {
         self.refill(&tree, &WeakestLinks::new(&tree)?.alphas()?, &mut rows)
     }
 
-    fn grow_on_blends<T: Value>(&self, x: &ArrayView2<T>, rows: &[u32], forest: &Forest) -> Result<Tree>
-    where
-        for<'x> &'x Array2<T>: Into<Matrix<'x>>,
-    {
+    fn grow_on_blends<T: Value>(&self, x: &ArrayView2<T>, rows: &[u32], forest: &Forest) -> Result<Tree> {
         let Self { sample, schema, params, workers } = *self;
         let passes = passes(params.guide_rows);
         let copies = passes - params.guide_rows;
@@ -73,9 +70,9 @@ impl Guide<'_, '_> {
         let labels;
         let mut data = if sample.is_classification() {
             labels = memory::collect(targets.iter().map(|&class| class as i32))?;
-            Dataset::classification(&cells, &labels)
+            Dataset::classification(T::matrix(cells.view()), &labels)
         } else {
-            Dataset::regression(&cells, &targets)
+            Dataset::regression(T::matrix(cells.view()), &targets)
         };
         let weights;
         if sample.weights.is_some() {

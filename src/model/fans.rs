@@ -10,6 +10,7 @@ use fearless_simd::{Level, dispatch, f32x16, i32x16, mask32x16, prelude::*, u8x6
 use super::walkers::{BLOCK, GOES_ON, Walkers};
 use super::{Test, Tree};
 use crate::Result;
+use crate::data::float_at_most;
 use crate::memory::TryVec;
 
 const EXITS: usize = 16;
@@ -222,10 +223,7 @@ impl Fan {
 fn threshold(tree: &Tree, node: usize) -> Option<(usize, f32, usize)> {
     let split = tree.split(node)?;
     let threshold = match split.test {
-        Test::Threshold(threshold) if f64::from(threshold as f32) > threshold => {
-            (threshold as f32).next_down()
-        }
-        Test::Threshold(threshold) => threshold as f32,
+        Test::Threshold(threshold) => float_at_most(threshold),
         Test::Present => f32::INFINITY,
         _ => return None,
     };

@@ -40,6 +40,13 @@ pub(super) struct Choice {
     pub branches: Vec<u32>,
 }
 
+impl Choice {
+    #[inline]
+    pub fn branch_count(&self) -> usize {
+        self.branches.iter().max().map_or(2, |&last| last as usize + 1)
+    }
+}
+
 /// What one thread needs to search lists.
 #[derive(Default)]
 pub(super) struct ListScratch {
