@@ -10,6 +10,7 @@
 //! # Ok::<(), cdtree::Error>(())
 //! ```
 
+pub mod csv;
 mod data;
 mod discretise;
 mod error;
@@ -20,21 +21,29 @@ mod grow;
 mod guide;
 mod learner;
 pub mod limits;
+mod loss;
 mod memory;
 mod model;
-mod params;
+mod named;
+mod predict;
 mod prune;
+mod route;
+mod settings;
 mod train;
+mod tree;
 mod tune;
 mod workers;
 
-pub use data::{Column, ColumnKind, Dataset, Matrix, Schema, Target, Value, csv};
+pub use data::*;
 pub use error::{Error, Result};
-pub use export::{ExportFormat, ExportOptions, NodeDrawing};
+pub use export::*;
 pub use fearless_simd::Level as InstructionSet;
-pub use model::{ClassTotal, Model, Predictor, Split, Summary, Test, Tree, Tuning};
+pub use loss::Criterion;
+pub use model::{Model, Tuning};
 pub use ndarray;
-pub use params::{Algorithm, ClassWeight, Criterion, Discretiser, MaxFeatures, Params};
+pub use predict::Predictor;
 pub use prune::CostComplexityPath;
+pub use settings::*;
 pub use train::{Trainer, fit};
+pub use tree::{ClassTotal, Split, Summary, Test, Tree};
 pub use workers::Progress;

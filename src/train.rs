@@ -2,7 +2,7 @@
 
 use fearless_simd::Level;
 
-use crate::data::Sample;
+use crate::data::{Rows, Sample};
 use crate::error::ensure;
 use crate::grow::Table;
 use crate::learner::Learner;
@@ -18,11 +18,12 @@ pub fn fit(data: &Dataset, params: &Params) -> Result<Model> {
     Trainer::new(params).fit(data)
 }
 
-/// A fit with more than [`fit`] takes. Nothing here but the schema and the validation set changes the tree.
+/// A fit with more than [`fit`] takes. Nothing here but the schema, the groups and the validation set changes the tree.
 pub struct Trainer<'a, 'v> {
     params: &'a Params,
     schema: Option<&'a Schema>,
     validation: Option<Dataset<'v>>,
+    groups: Option<&'a [i64]>,
     threads: usize,
     level: Level,
     progress: Option<Progress<'a>>,
@@ -31,7 +32,15 @@ pub struct Trainer<'a, 'v> {
 impl<'a, 'v> Trainer<'a, 'v> {
     /// Starts from these settings.
     pub fn new(params: &'a Params) -> Self {
-        Self { params, schema: None, validation: None, threads: 0, level: Level::new(), progress: None }
+        Self {
+            params,
+            schema: None,
+            validation: None,
+            groups: None,
+            threads: 0,
+            level: Level::new(),
+            progress: None,
+        }
     }
 
     /// Names the columns and classes, and says which columns are categorical.
@@ -42,6 +51,11 @@ impl<'a, 'v> Trainer<'a, 'v> {
     /// Prunes by reduced error on these rows. `"auto"` chooses its settings on them instead.
     pub fn validation(self, data: Dataset<'v>) -> Self {
         Self { validation: Some(data), ..self }
+    }
+
+    /// Gives each row a group, such as its patient. `"auto"` keeps the rows of one group in one fold.
+    pub fn groups(self, groups: &'a [i64]) -> Self {
+        Self { groups: Some(groups), ..self }
     }
 
     /// Uses at most this many threads. 0 means `OMP_NUM_THREADS`, or else the cores that the process may use.
@@ -103,10 +117,14 @@ impl<'a, 'v> Trainer<'a, 'v> {
         params: &Params,
         job: impl for<'t> FnOnce(&Learner<'t>, Table<'t>) -> Result<T> + Send,
     ) -> Result<(T, Schema, Vec<i32>)> {
-        let sample = Sample::training(data, &params.class_weight)?;
+        let mut sample = Sample::training(&Rows::new(data.x.cells(), data), &params.class_weight)?;
+        let (rows, groups) = (data.x.rows(), self.groups.map_or(data.x.rows(), <[_]>::len));
+        ensure!(groups == rows, Shape, "x has {rows} rows, but groups has {groups}");
+        sample.groups = self.groups;
         params.check_for(sample.is_classification())?;
         let schema = self.schema.unwrap_or(&Schema::default()).fitted_to(data.x.columns())?;
-        let validation = self.validation.map(|data| sample.validation(&data)).transpose()?;
+        let validation =
+            self.validation.map(|data| sample.validation(&Rows::new(data.x.cells(), &data))).transpose()?;
         let rows = sample.rows.len();
         let growth = match params.algorithm {
             Algorithm::Auto => tune::planned_rows(&sample, validation.is_some(), params)?,

@@ -2,6 +2,7 @@
 
 use ndarray::{ArrayView1, Ix1};
 
+use super::cells::Cells;
 use super::matrix::{Matrix, View};
 
 /// What is to be predicted, one value for each row.
@@ -38,5 +39,20 @@ impl<'a> Dataset<'a> {
     /// The same rows with a weight each.
     pub fn weighted(self, weights: impl Into<ArrayView1<'a, f64>>) -> Self {
         Self { weights: Some(weights.into()), ..self }
+    }
+}
+
+/// A [`Dataset`] whose features are numbers by now.
+#[derive(Clone, Copy)]
+pub(crate) struct Rows<'a> {
+    pub x: Cells<'a>,
+    pub y: Target<'a>,
+    pub weights: Option<View<'a, f64, Ix1>>,
+}
+
+impl<'a> Rows<'a> {
+    /// The answers of `data`, with `x` for its features.
+    pub fn new(x: Cells<'a>, data: &Dataset<'a>) -> Self {
+        Self { x, y: data.y, weights: data.weights }
     }
 }

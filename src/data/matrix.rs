@@ -4,7 +4,7 @@ use std::ops::Add;
 
 use ndarray::{Array2, ArrayBase, ArrayView2, Ix2, ViewRepr};
 
-use crate::Error;
+use super::cells::Cells;
 
 /// `ndarray::ArrayView`, spelt so that a struct that holds one can shorten its lifetime.
 pub type View<'a, T, D> = ArrayBase<ViewRepr<&'a T>, D, T>;
@@ -15,6 +15,8 @@ pub trait Value:
 {
     /// The nearest `f32`.
     fn narrow(self) -> f32;
+    /// The nearest value of this type.
+    fn nearest(value: f64) -> Self;
     /// Whether this is positive or negative infinity.
     fn is_infinite(self) -> bool;
     /// Whether this is neither infinite nor NaN.
@@ -54,6 +56,11 @@ macro_rules! cell_type {
             }
 
             #[inline(always)]
+            fn nearest(value: f64) -> Self {
+                value as Self
+            }
+
+            #[inline(always)]
             fn is_infinite(self) -> bool {
                 self.abs() == Self::INFINITY
             }
@@ -84,46 +91,21 @@ macro_rules! cell_type {
 cell_type!(f32, F32);
 cell_type!(f64, F64);
 
-/// Evaluates the expression with the matrix's typed view.
-macro_rules! with_view {
-    ($matrix:expr, $view:ident => $body:expr) => {
-        match $matrix {
-            $crate::Matrix::F32($view) => $body,
-            $crate::Matrix::F64($view) => $body,
-        }
-    };
-}
-pub(crate) use with_view;
-
-impl Matrix<'_> {
+impl<'a> Matrix<'a> {
     /// The number of rows.
     pub fn rows(&self) -> usize {
-        with_view!(self, view => view.nrows())
+        self.cells().rows()
     }
 
     /// The number of columns.
     pub fn columns(&self) -> usize {
-        with_view!(self, view => view.ncols())
+        self.cells().columns()
     }
 
-    /// One cell, widened without loss.
-    #[inline]
-    pub(crate) fn get(&self, row: usize, column: usize) -> f64 {
-        match self {
-            Self::F32(view) => view[[row, column]].into(),
-            Self::F64(view) => view[[row, column]],
+    pub(crate) fn cells(&self) -> Cells<'a> {
+        match *self {
+            Self::F32(view) => Cells::F32(view),
+            Self::F64(view) => Cells::F64(view),
         }
-    }
-
-    /// The error for the first infinite cell, if there is one.
-    pub(crate) fn infinite_cell(&self) -> Option<Error> {
-        let found =
-            with_view!(self, view => view.indexed_iter().find(|(_, x)| x.is_infinite()).map(|(at, _)| at));
-        found.map(|(row, column)| {
-            let value = self.get(row, column);
-            Error::Data(format!(
-                "x is infinite ({value}) at row {row}, column {column}; use NaN for a missing value"
-            ))
-        })
     }
 }

@@ -1,13 +1,17 @@
 //! Tables as callers give them, and as the learner reads them.
 
-pub mod csv;
+mod cells;
 mod dataset;
 mod matrix;
+mod numbers;
 mod sample;
 mod schema;
 
+pub(crate) use cells::{Cells, with_cell};
+pub(crate) use dataset::Rows;
 pub use dataset::{Dataset, Target};
+pub(crate) use matrix::float_at_most;
 pub use matrix::{Matrix, Value};
-pub(crate) use matrix::{float_at_most, with_view};
+pub(crate) use numbers::Numbers;
 pub(crate) use sample::{Outcome, Sample};
-pub use schema::{Column, ColumnKind, Schema};
+pub use schema::{Column, ColumnKind, DateOrder, Schema};

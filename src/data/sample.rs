@@ -2,7 +2,8 @@
 
 use ndarray::ArrayView1;
 
-use super::{Dataset, Matrix, Target};
+use super::dataset::Rows;
+use super::{Cells, Target};
 use crate::error::ensure;
 use crate::limits::{MAX_CLASSES, MAX_COLUMNS, MAX_MAGNITUDE, MAX_ROWS};
 use crate::memory::{self, TryVec};
@@ -16,7 +17,7 @@ pub(crate) enum Outcome {
 }
 
 pub(crate) struct Sample<'a> {
-    pub x: Matrix<'a>,
+    pub x: Cells<'a>,
     pub outcome: Outcome,
     /// The training labels in rising order; empty for regression.
     pub labels: Vec<i32>,
@@ -24,13 +25,15 @@ pub(crate) struct Sample<'a> {
     pub weights: Option<Vec<f64>>,
     /// The rows of weight above 0, ordered by class and then by row.
     pub rows: Vec<u32>,
+    /// By row of `x`, its group; rows of one group share a fold.
+    pub groups: Option<&'a [i64]>,
     /// The factor that each class's weights were multiplied by; empty when there is none.
     class_factors: Vec<f64>,
 }
 
 impl<'a> Sample<'a> {
     /// Checks all but the cells of `x`, which the encoder checks as it reads them.
-    pub fn training(data: &Dataset<'a>, class_weight: &ClassWeight) -> Result<Self> {
+    pub fn training(data: &Rows<'a>, class_weight: &ClassWeight) -> Result<Self> {
         check_shapes(data, "")?;
         let labels = match data.y {
             Target::Labels(y) => distinct_labels(y)?,
@@ -43,7 +46,7 @@ impl<'a> Sample<'a> {
     }
 
     /// Checks `data`, and codes and weighs its classes as this training sample does.
-    pub fn validation<'v>(&self, data: &Dataset<'v>) -> Result<Sample<'v>> {
+    pub fn validation<'v>(&self, data: &Rows<'v>) -> Result<Sample<'v>> {
         const ROLE: &str = "validation ";
         check_shapes(data, ROLE)?;
         let (columns, expected) = (data.x.columns(), self.x.columns());
@@ -105,14 +108,22 @@ impl<'a> Sample<'a> {
         memory::collect(keyed.iter().map(|&(.., row)| row))
     }
 
-    fn read(data: &Dataset<'a>, labels: Vec<i32>, role: &str) -> Result<Self> {
+    fn read(data: &Rows<'a>, labels: Vec<i32>, role: &str) -> Result<Self> {
         let outcome = match data.y {
             Target::Labels(y) => Outcome::Classes(class_indices(y, &labels)?),
             Target::Values(y) => Outcome::Values(checked_numbers(y, -MAX_MAGNITUDE, role, "y")?),
         };
         let weights =
             data.weights.map(|weights| checked_numbers(weights, 0.0, role, "weight")).transpose()?;
-        Ok(Self { x: data.x, outcome, labels, weights, rows: Vec::new(), class_factors: Vec::new() })
+        Ok(Self {
+            x: data.x,
+            outcome,
+            labels,
+            weights,
+            rows: Vec::new(),
+            groups: None,
+            class_factors: Vec::new(),
+        })
     }
 
     fn factors_for(&self, class_weight: &ClassWeight) -> Result<Vec<f64>> {
@@ -171,7 +182,7 @@ impl<'a> Sample<'a> {
     }
 }
 
-fn check_shapes(data: &Dataset, role: &str) -> Result<()> {
+fn check_shapes(data: &Rows, role: &str) -> Result<()> {
     let (rows, columns) = (data.x.rows(), data.x.columns());
     ensure!(rows > 0, Shape, "{role}x is empty: it has 0 rows");
     ensure!(columns > 0, Shape, "{role}x is empty: it has 0 columns");

@@ -3,16 +3,53 @@
 use crate::Result;
 use crate::error::ensure;
 use crate::memory;
+use crate::named::named_enum;
 
-/// How a column's values are read.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum ColumnKind {
-    /// Ordered numbers.
-    #[default]
-    Numeric,
-    /// Unordered codes: whole numbers that fit an `i32`.
-    Categorical,
+named_enum!(
+    /// What a column holds, and so how it is split and shown.
+    #[derive(Default)]
+    ColumnKind, "column kind", {
+        /// Numbers.
+        #[default]
+        Numeric = "numeric",
+        /// Unordered codes: whole numbers that fit an `i32`.
+        Categorical = "categorical",
+        /// The levels of [`Column::categories`], lowest first, as their codes 0, 1, 2 and so on.
+        Ordered = "ordered",
+        /// Dates, with or without a time of day, in no zone: seconds since 1970-01-01 00:00.
+        DateTime = "datetime",
+        /// Times that came with a zone: seconds since 1970-01-01 00:00 UTC.
+        Instant = "instant",
+        /// Seconds since midnight.
+        TimeOfDay = "time_of_day",
+        /// Seconds.
+        Duration = "duration",
+        /// Text that nearly every row has to itself. It is never read.
+        Identifier = "identifier",
+    }
+);
+
+impl ColumnKind {
+    /// Whether it is split by thresholds.
+    pub fn is_ordered(self) -> bool {
+        !matches!(self, Self::Categorical | Self::Identifier)
+    }
+
+    /// Whether its cells are seconds.
+    pub fn is_time(self) -> bool {
+        matches!(self, Self::DateTime | Self::Instant | Self::TimeOfDay | Self::Duration)
+    }
 }
+
+named_enum!(
+    /// How a date such as `03/04/2024` is read.
+    DateOrder, "date order", {
+        /// The 3rd of April.
+        DayFirst = "day_first",
+        /// The 4th of March.
+        MonthFirst = "month_first",
+    }
+);
 
 /// One feature column.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -34,6 +71,13 @@ pub struct Schema {
     pub target: String,
     /// The names of labels 0, 1, 2 and so on. Other labels go by their number.
     pub class_names: Vec<String>,
+    /// The type that the caller's labels had, such as `"bool"` or `"uint64"`, so that a binding can give the same
+    /// back. Empty for text and for plain integers.
+    pub label_type: String,
+    /// The encoding of the first CSV file, for later files that do not show their own. Empty if it was ASCII.
+    pub encoding: String,
+    /// The order that the training table's dates showed, for later dates that fit both.
+    pub date_order: Option<DateOrder>,
 }
 
 impl Schema {
@@ -65,6 +109,9 @@ impl Schema {
             columns,
             target: memory::string(&self.target)?,
             class_names: copy_names(&self.class_names)?,
+            label_type: memory::string(&self.label_type)?,
+            encoding: memory::string(&self.encoding)?,
+            date_order: self.date_order,
         })
     }
 

@@ -38,7 +38,12 @@ impl<'a> Discretiser<'a> {
     }
 
     /// The rising cuts of a column, from the list of its values that are not missing.
-    pub fn cuts(&self, list: &[Entry], value: &dyn Fn(Entry) -> f64, is_single: bool) -> Result<Vec<f64>> {
+    pub fn cuts(
+        &self,
+        list: &[Entry],
+        value: &dyn Fn(Entry) -> f64,
+        precision: threshold::Precision,
+    ) -> Result<Vec<f64>> {
         let Params { discretiser, max_bin, .. } = *self.params;
         let places = match (discretiser, max_bin) {
             (_, 0) => self.bisect(list, Stop::ByMdl)?,
@@ -46,7 +51,7 @@ impl<'a> Discretiser<'a> {
             (Method::KMeans, _) => self.bisect(list, Stop::AtIntervals(usize::MAX))?,
             (Method::Optimal, _) => self.optimal_places(list)?,
         };
-        let cut = |&place: &usize| threshold::between(value(list[place - 1]), value(list[place]), is_single);
+        let cut = |&place: &usize| threshold::between(value(list[place - 1]), value(list[place]), precision);
         let cuts = memory::collect(places.iter().map(cut))?;
         if discretiser == Method::KMeans && cuts.len() >= max_bin {
             kmeans::merge_cuts(&cuts, max_bin - 1)
@@ -63,7 +68,7 @@ impl<'a> Discretiser<'a> {
             for row in run.iter().map(|&entry| entry::row(entry)) {
                 let class = usize::from(self.outcomes.classes[row]);
                 if weights[class] == 0.0 {
-                    totals.try_push(ClassTotal { class, weight: 0.0 })?;
+                    totals.try_push(ClassTotal { class, ..ClassTotal::default() })?;
                 }
                 weights[class] += self.weights.get(row).unwrap_or(&1.0);
             }

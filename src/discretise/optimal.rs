@@ -190,7 +190,7 @@ mod tests {
 
     fn cuts_of(column: &Column, max_bin: usize) -> Vec<usize> {
         let totals = |run: &Vec<f64>| {
-            let all = run.iter().enumerate().map(|(class, &weight)| ClassTotal { class, weight });
+            let all = run.iter().enumerate().map(|(class, &weight)| ClassTotal { class, weight, rows: 1 });
             all.filter(|total| total.weight > 0.0).collect()
         };
         let runs: Vec<Vec<ClassTotal>> = column.iter().map(totals).collect();

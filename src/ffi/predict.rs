@@ -163,7 +163,7 @@ pub unsafe extern "C" fn cdtree_decision_paths(
         let mut visited = Vec::new();
         offsets[0] = 0;
         for (row, end) in offsets[1..].iter_mut().enumerate() {
-            cells.iter_mut().enumerate().for_each(|(column, cell)| *cell = x.get(row, column));
+            cells.iter_mut().enumerate().for_each(|(column, cell)| *cell = x.cells().get(row, column));
             visited.try_extend(model.decision_path(&cells)?.map(|node| node as u32))?;
             *end = visited.len();
         }

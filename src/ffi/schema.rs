@@ -166,7 +166,7 @@ pub extern "C" fn cdtree_schema_get_info(
     info: Option<&mut MaybeUninit<cdtree_schema_info>>,
 ) -> cdtree_status {
     guard(|| {
-        let Schema { columns, target, class_names } = &required(schema, "schema")?.0;
+        let Schema { columns, target, class_names, .. } = &required(schema, "schema")?.0;
         let target = target.as_str().into();
         put(info, "info", cdtree_schema_info { cols: columns.len(), target, class_names: class_names.len() })
     })

@@ -125,7 +125,7 @@ impl Census {
                 Some(weights) => total::<N>(weights),
                 None => (end - start) as f64,
             };
-            classes.totals.try_push(ClassTotal { class, weight })?;
+            classes.totals.try_push(ClassTotal { class, weight, rows: end - start })?;
             classes.runs.try_push(ClassRun { class: class as u32, end: end as u32, weight })?;
             self.weight += weight;
             start = end;

@@ -11,7 +11,7 @@ use super::route::Route;
 use super::search::{Choice, Counted, Histogram};
 use super::{Builder, Node, Room, mix, partition};
 use crate::memory::{self, TryVec};
-use crate::model::heaviest;
+use crate::tree::heaviest;
 use crate::{ClassTotal, Criterion, Result, Tree};
 
 /// What one thread needs to divide a node.

@@ -6,7 +6,7 @@ use super::entry::{self, Entry};
 use super::search::{Choice, Cut, List};
 use super::{Builder, Node, threshold};
 use crate::memory::TryVec;
-use crate::{Algorithm, Matrix, Result, Split, Test, Tree};
+use crate::{Algorithm, Result, Split, Test, Tree};
 
 /// Thresholds that wait for their values, so that the reads from the caller's matrix miss the cache together.
 const UNREAD_THRESHOLDS: usize = 64;
@@ -131,10 +131,13 @@ impl Builder<'_> {
                     Neighbours::Values(rows.map(|row| self.features.value(row, unread.column)));
             }
         }
-        let is_single = matches!(self.features.sample.x, Matrix::F32(_));
         for Unread { node, first_child, column, missing, neighbours } in route.unread.drain(..) {
             if let Neighbours::Values([lower, upper]) = neighbours {
-                let test = Test::Threshold(threshold::between(lower, upper, is_single));
+                let test = Test::Threshold(threshold::between(
+                    lower,
+                    upper,
+                    self.features.columns[column].precision,
+                ));
                 tree.set_split(node, Split { column, test, missing }, first_child)?;
             }
         }

@@ -1,19 +1,42 @@
 //! The threshold between two neighbouring values.
 
+use crate::ColumnKind;
 use crate::data::float_at_most;
 
-/// The midpoint, with `lower <= t < upper`.
-///
-/// Between two floats it is a double with a long decimal form, such as 2.449999988079071. With `is_single`, a short
-/// decimal stands in for it, such as 2.45: one that has the same floats on each side.
-pub(crate) fn between(lower: f64, upper: f64, is_single: bool) -> f64 {
+/// Which numbers near a midpoint read well.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Precision {
+    Double,
+    /// Between two floats the midpoint has a long decimal form, such as 2.449999988079071. A short decimal with the
+    /// same floats on each side stands in for it, such as 2.45.
+    Single,
+    /// Seconds. The midpoint is rounded down to a day, an hour, a minute or a second, the longest that still parts
+    /// the two values.
+    Time,
+}
+
+impl Precision {
+    pub fn of(kind: ColumnKind, is_single: bool) -> Self {
+        match kind {
+            _ if kind.is_time() => Self::Time,
+            _ if is_single => Self::Single,
+            _ => Self::Double,
+        }
+    }
+}
+
+/// The midpoint, or a rounder number near it, with `lower <= t < upper`.
+pub(crate) fn between(lower: f64, upper: f64, precision: Precision) -> f64 {
     let middle = lower.midpoint(upper) + 0.0;
-    if is_single {
-        shortened(middle)
-    } else if middle < upper {
-        middle
-    } else {
-        lower
+    let plain = if middle < upper { middle } else { lower };
+    match precision {
+        Precision::Double => plain,
+        Precision::Single => shortened(middle),
+        Precision::Time => {
+            let mut rounded =
+                [86_400.0, 3600.0, 60.0, 1.0].into_iter().map(|step| (plain / step).floor() * step + 0.0);
+            rounded.find(|time| (lower..upper).contains(time)).unwrap_or(plain)
+        }
     }
 }
 
@@ -43,13 +66,14 @@ fn shortened(middle: f64) -> f64 {
 
 #[cfg(test)]
 mod tests {
+    use super::Precision::Single;
     use super::between;
 
     #[test]
     fn a_short_threshold_parts_floats_as_the_midpoint_does() {
-        assert_eq!(between(1.9f32.into(), 3.0, true), 2.45);
-        assert_eq!(between(-1.0, 1.0, true), 0.0);
-        assert_eq!(between(2.0, 10.0, true), 6.0);
+        assert_eq!(between(1.9f32.into(), 3.0, Single), 2.45);
+        assert_eq!(between(-1.0, 1.0, Single), 0.0);
+        assert_eq!(between(2.0, 10.0, Single), 6.0);
         for bits in (0..u32::MAX).step_by(65_521) {
             let lower = f32::from_bits(bits);
             for upper in [lower.next_up(), lower.abs() * 1.7 + 1e-30]
@@ -57,7 +81,7 @@ mod tests {
                 .filter(|upper| upper.is_finite() && lower.is_finite())
             {
                 let (middle, short) =
-                    (f64::from(lower).midpoint(upper.into()), between(lower.into(), upper.into(), true));
+                    (f64::from(lower).midpoint(upper.into()), between(lower.into(), upper.into(), Single));
                 for near in
                     [lower, upper, (middle as f32).next_down(), middle as f32, (middle as f32).next_up()]
                 {

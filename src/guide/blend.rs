@@ -3,7 +3,7 @@
 
 use std::cmp::Ordering;
 
-use ndarray::{Array2, ArrayView2};
+use ndarray::Array2;
 
 use super::Guide;
 use super::forest::Forest;
@@ -28,7 +28,7 @@ struct Ranked<T> {
 
 impl<T: Value> Ranked<T> {
     fn new(cells: impl Iterator<Item = T> + Clone, kind: ColumnKind) -> Result<Self> {
-        let is_ranked = |cell: &T| kind == ColumnKind::Numeric && !f64::is_nan((*cell).into());
+        let is_ranked = |cell: &T| kind.is_ordered() && !f64::is_nan((*cell).into());
         let mut values = memory::collect(cells.clone().filter(is_ranked))?;
         values.sort_unstable_by(|a, b| a.partial_cmp(b).unwrap_or(Ordering::Equal));
         values.dedup();
@@ -55,15 +55,14 @@ impl Guide<'_, '_> {
     /// `passes` rows for each of `rows`, one pass after another. The first `copies` passes are the rows as they are.
     pub(super) fn blend<T: Value>(
         &self,
-        x: &ArrayView2<T>,
         rows: &[u32],
         forest: &Forest,
         copies: usize,
         passes: usize,
     ) -> Result<Array2<T>> {
-        let (count, width) = (rows.len(), x.ncols());
+        let (x, count, width) = (self.sample.x, rows.len(), self.sample.x.columns());
         let columns = self.workers.map(self.schema.columns.iter().enumerate(), |(index, column)| {
-            Ranked::new(rows.iter().map(|&row| x[[row as usize, index]]), column.kind)
+            Ranked::new(rows.iter().map(|&row| T::nearest(x.get(row as usize, index))), column.kind)
         })?;
         let class = |place: usize| self.sample.class(rows[place]);
         let mut cells = memory::zeroed((passes * count).saturating_mul(width))?;

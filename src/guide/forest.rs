@@ -5,8 +5,9 @@ use ndarray::{ArrayView2, Axis};
 use super::Guide;
 use crate::grow::{self, Table, mix};
 use crate::limits::MAX_MAGNITUDE;
-use crate::model::{BLOCK, Router, heaviest};
 use crate::prune::routes::Routes;
+use crate::route::{BLOCK, Router};
+use crate::tree::heaviest;
 use crate::{Criterion, MaxFeatures, Params, Result, Tree, Value, memory};
 
 pub(super) const TREES: usize = 24;
@@ -71,7 +72,7 @@ impl Forest {
                 let leaves = &mut [0; BLOCK][..out.len()];
                 votes.fill(0.0);
                 for Member { tree, router, .. } in &self.members {
-                    router.route_block(level, tree, &T::matrix(x), 0, leaves);
+                    router.route_block(level, tree, &T::matrix(x).cells(), 0, leaves);
                     for (&leaf, votes) in leaves.iter().zip(votes.chunks_exact_mut(width)) {
                         let summary = tree.summary(leaf as usize);
                         votes[0] += summary.mean;

@@ -8,9 +8,9 @@ mod blend;
 mod forest;
 mod refill;
 
-use ndarray::{ArrayView2, s};
+use ndarray::s;
 
-use crate::data::{Outcome, Sample, with_view};
+use crate::data::{Outcome, Rows, Sample};
 use crate::error::ensure;
 use crate::grow::{self, Table};
 use crate::limits::MAX_ROWS;
@@ -50,15 +50,19 @@ impl Guide<'_, '_> {
         );
         let mut rows = self.sample.in_value_order(rows)?;
         let forest = Forest::grow(self, table, &rows)?;
-        let tree = with_view!(&self.sample.x, x => self.grow_on_blends(x, &rows, &forest))?;
+        let tree = if (0..self.sample.x.columns()).all(|column| self.sample.x.is_single(column)) {
+            self.grow_on_blends::<f32>(&rows, &forest)?
+        } else {
+            self.grow_on_blends::<f64>(&rows, &forest)?
+        };
         self.refill(&tree, &WeakestLinks::new(&tree)?.alphas()?, &mut rows)
     }
 
-    fn grow_on_blends<T: Value>(&self, x: &ArrayView2<T>, rows: &[u32], forest: &Forest) -> Result<Tree> {
+    fn grow_on_blends<T: Value>(&self, rows: &[u32], forest: &Forest) -> Result<Tree> {
         let Self { sample, schema, params, workers } = *self;
         let passes = passes(params.guide_rows);
         let copies = passes - params.guide_rows;
-        let cells = self.blend(x, rows, forest, copies, passes)?;
+        let cells = self.blend::<T>(rows, forest, copies, passes)?;
         let sources = || (0..cells.nrows()).map(|index| rows[index % rows.len()]);
         let mut targets = memory::collect(sources().map(|row| match &sample.outcome {
             Outcome::Classes(classes) => classes[row as usize].into(),
@@ -79,7 +83,7 @@ impl Guide<'_, '_> {
             weights = memory::collect(sources().map(|row| sample.weight(row)))?;
             data = data.weighted(&weights);
         }
-        let blended = Sample::training(&data, &ClassWeight::Uniform)?;
+        let blended = Sample::training(&Rows::new(data.x.cells(), &data), &ClassWeight::Uniform)?;
         // The limits on rows are kept by `refill`. These only spare it most of the splits that it would drop.
         let params = Params {
             min_samples_leaf: (params.min_samples_leaf.saturating_mul(passes) - passes * 3 / 4).max(1),

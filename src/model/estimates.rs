@@ -1,7 +1,7 @@
 //! What each node predicts, with hierarchical shrinkage (Agarwal and others, 2022) applied.
 
-use super::{Tree, heaviest};
-use crate::{Result, memory};
+use crate::tree::heaviest;
+use crate::{Result, Tree, memory};
 
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Estimates {
@@ -31,6 +31,11 @@ impl Estimates {
             }
         };
         Ok(Self { predictions, shrunk_probabilities })
+    }
+
+    #[inline]
+    pub fn predictions(&self) -> &[f64] {
+        &self.predictions
     }
 
     #[inline]

@@ -1,24 +1,13 @@
 //! A fitted tree, and everything that reads it.
 
 mod estimates;
-mod fans;
 mod file;
-mod lookups;
-mod predict;
-mod router;
-mod split;
-mod tree;
-mod walkers;
 
 pub(crate) use estimates::Estimates;
-pub use predict::Predictor;
-pub(crate) use router::Router;
-pub use split::{Split, Test};
-pub(crate) use tree::heaviest;
-pub use tree::{ClassTotal, Summary, Tree};
-pub(crate) use walkers::BLOCK;
 
-use crate::{Params, Result, Schema, memory};
+use crate::error::ensure;
+use crate::route::Router;
+use crate::{Params, Result, Schema, Tree, memory};
 
 /// How `"auto"` scored the settings that it chose, which are the model's [`params`](Model::params).
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -79,6 +68,24 @@ impl Model {
         !self.classes.is_empty()
     }
 
+    /// Fails unless the model is a classifier (`true`) or a regressor (`false`).
+    #[inline]
+    pub(crate) fn require_task(&self, classify: bool) -> Result<()> {
+        let (is, lacks) =
+            if classify { ("regressor", "labels or probabilities") } else { ("classifier", "numbers") };
+        ensure!(
+            self.is_classifier() == classify,
+            Parameter,
+            "the tree is a {is}, which does not predict {lacks}"
+        );
+        Ok(())
+    }
+
+    #[inline]
+    pub(crate) fn router(&self) -> &Router {
+        &self.router
+    }
+
     /// The settings that it was grown with. After `"auto"`, those that were chosen.
     pub fn params(&self) -> &Params {
         &self.params
@@ -98,6 +105,18 @@ impl Model {
     #[inline]
     pub fn node_prediction(&self, node: usize) -> f64 {
         self.node_label(node).map_or_else(|| self.estimates.of(node), f64::from)
+    }
+
+    /// By node; empty in a regressor.
+    #[inline]
+    pub(crate) fn node_labels(&self) -> &[i32] {
+        &self.labels
+    }
+
+    /// By node; class indices in a classifier.
+    #[inline]
+    pub(crate) fn node_values(&self) -> &[f64] {
+        self.estimates.predictions()
     }
 
     /// `None` in a regressor.

@@ -12,7 +12,7 @@ use super::routes::{Routes, RowsByNode};
 use super::summaries::{Summaries, Tally, errors};
 use crate::data::Sample;
 use crate::memory::{self, TryVec};
-use crate::model::heaviest;
+use crate::tree::heaviest;
 use crate::workers::Workers;
 use crate::{Criterion, Result, Tree};
 

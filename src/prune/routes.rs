@@ -2,11 +2,9 @@
 
 use std::ops::Range;
 
-use ndarray::ArrayView2;
-
-use crate::data::with_view;
+use crate::data::{Cells, with_cell};
 use crate::workers::Workers;
-use crate::{Matrix, Result, Test, Tree, Value, memory};
+use crate::{Result, Test, Tree, memory};
 
 /// Rows that walk down together, so that their cache misses overlap.
 const BLOCK: usize = 128;
@@ -79,17 +77,17 @@ impl<'a> Routes<'a> {
     }
 
     /// The node where each of `rows` ends.
-    pub fn ends(&self, x: Matrix, rows: &[u32], workers: &Workers) -> Result<Vec<u32>> {
+    pub fn ends(&self, x: Cells, rows: &[u32], workers: &Workers) -> Result<Vec<u32>> {
         let mut ends = memory::zeroed(rows.len())?;
         self.descend(x, rows, &mut ends, workers)?;
         Ok(ends)
     }
 
     /// Moves each row from its place in `nodes` as far down as it goes.
-    pub fn descend(&self, x: Matrix, rows: &[u32], nodes: &mut [u32], workers: &Workers) -> Result<()> {
+    pub fn descend(&self, x: Cells, rows: &[u32], nodes: &mut [u32], workers: &Workers) -> Result<()> {
         let task = |(rows, nodes): (&[u32], &mut [u32])| {
             for (rows, nodes) in rows.chunks(BLOCK).zip(nodes.chunks_mut(BLOCK)) {
-                with_view!(&x, x => self.descend_block(x, rows, nodes));
+                with_cell!(&x, cell => self.descend_block(cell, rows, nodes));
             }
             Ok(())
         };
@@ -99,7 +97,7 @@ impl<'a> Routes<'a> {
         workers.map(rows.chunks(ROWS_PER_TASK).zip(nodes.chunks_mut(ROWS_PER_TASK)), task).map(drop)
     }
 
-    fn descend_block<T: Value>(&self, x: &ArrayView2<T>, rows: &[u32], nodes: &mut [u32]) {
+    fn descend_block(&self, cell: impl Fn(usize, usize) -> f64, rows: &[u32], nodes: &mut [u32]) {
         let mut moving: [u8; BLOCK] = std::array::from_fn(|index| index as u8);
         let mut count = rows.len();
         while count > 0 {
@@ -107,7 +105,7 @@ impl<'a> Routes<'a> {
                 let index = usize::from(moving[place % BLOCK]);
                 let node = nodes[index];
                 let fork = &self.forks[node as usize];
-                let value: f64 = x[[rows[index] as usize, fork.column as usize]].into();
+                let value = cell(rows[index] as usize, fork.column as usize);
                 nodes[index] = if fork.is_other {
                     self.step(node as usize, |_| value).map_or(node, |child| child as u32)
                 } else {
@@ -134,7 +132,7 @@ pub(super) struct RowsByNode {
 
 impl RowsByNode {
     /// Puts each of `rows` in the list of the node where it ends.
-    pub fn new(routes: &Routes, x: Matrix, rows: &[u32], workers: &Workers) -> Result<Self> {
+    pub fn new(routes: &Routes, x: Cells, rows: &[u32], workers: &Workers) -> Result<Self> {
         let ends = routes.ends(x, rows, workers)?;
         let mut starts = memory::zeroed::<u32>(routes.forks.len() + 2)?;
         ends.iter().for_each(|&node| starts[node as usize + 2] += 1);

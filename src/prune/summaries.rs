@@ -16,7 +16,7 @@ pub(crate) struct Tally<'s> {
     weight: f64,
     mean: f64,
     squares: f64,
-    by_class: Vec<f64>,
+    by_class: Vec<(f64, usize)>,
     /// Has room for every class.
     present: Vec<ClassTotal>,
 }
@@ -25,7 +25,7 @@ impl<'s> Tally<'s> {
     pub fn new(sample: &'s Sample<'s>) -> Result<Self> {
         // The extra class is for validation labels that training never saw.
         let classes = sample.labels.len() + 1;
-        let (by_class, present) = (memory::zeroed(classes)?, memory::with_capacity(classes)?);
+        let (by_class, present) = (memory::filled(classes, (0.0, 0))?, memory::with_capacity(classes)?);
         Ok(Self { sample, rows: 0, weight: 0.0, mean: 0.0, squares: 0.0, by_class, present })
     }
 
@@ -38,7 +38,7 @@ impl<'s> Tally<'s> {
     }
 
     pub fn clear(&mut self) {
-        self.present.drain(..).for_each(|total| self.by_class[total.class] = 0.0);
+        self.present.drain(..).for_each(|total| self.by_class[total.class] = (0.0, 0));
         (self.rows, self.weight, self.mean, self.squares) = (0, 0.0, 0.0, 0.0);
     }
 
@@ -47,7 +47,7 @@ impl<'s> Tally<'s> {
         let weight = self.sample.weight(row);
         self.rows += 1;
         match &self.sample.outcome {
-            Outcome::Classes(classes) => self.add_class(classes[row as usize].into(), weight),
+            Outcome::Classes(classes) => self.add_class(classes[row as usize].into(), weight, 1),
             Outcome::Values(values) => self.add_values(weight, values[row as usize], 0.0),
         }
     }
@@ -55,7 +55,7 @@ impl<'s> Tally<'s> {
     #[inline]
     pub fn add(&mut self, summary: Summary) {
         self.rows += summary.rows;
-        summary.classes.iter().for_each(|total| self.add_class(total.class, total.weight));
+        summary.classes.iter().for_each(|total| self.add_class(total.class, total.weight, total.rows));
         if summary.classes.is_empty() && summary.rows > 0 {
             self.add_values(summary.weight, summary.mean, summary.impurity);
         }
@@ -63,15 +63,16 @@ impl<'s> Tally<'s> {
 
     /// The total weight, and that of the heaviest class.
     pub fn weights(&self) -> (f64, f64) {
-        (self.weight, self.present.iter().map(|total| self.by_class[total.class]).fold(0.0, f64::max))
+        (self.weight, self.present.iter().map(|total| self.by_class[total.class].0).fold(0.0, f64::max))
     }
 
     #[inline]
-    fn add_class(&mut self, class: usize, weight: f64) {
-        if self.by_class[class] == 0.0 {
-            self.present.push(ClassTotal { class, weight: 0.0 });
+    fn add_class(&mut self, class: usize, weight: f64, rows: usize) {
+        if self.by_class[class].0 == 0.0 {
+            self.present.push(ClassTotal { class, ..ClassTotal::default() });
         }
-        self.by_class[class] += weight;
+        self.by_class[class].0 += weight;
+        self.by_class[class].1 += rows;
         self.weight += weight;
     }
 
@@ -131,7 +132,8 @@ impl Summaries {
         let start = if count <= old.len() { old.start } else { self.class_totals.len() };
         self.class_totals.try_resize(self.class_totals.len().max(start + count), ClassTotal::default())?;
         for (total, &ClassTotal { class, .. }) in self.class_totals[start..].iter_mut().zip(&tally.present) {
-            *total = ClassTotal { class, weight: tally.by_class[class] };
+            let (weight, rows) = tally.by_class[class];
+            *total = ClassTotal { class, weight, rows };
         }
         let &mut Tally { rows, weight, mean, squares, .. } = tally;
         let variance = if rows > 0 { squares / weight } else { 0.0 };

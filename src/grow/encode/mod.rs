@@ -6,13 +6,16 @@ mod transpose;
 
 use std::sync::Arc;
 
+use fearless_simd::dispatch;
+
 pub(crate) use codes::{Bank, Coded, MAX_BINS, Slots};
 use codes::{MAX_CODED_COLUMNS, MAX_VALUES};
 use sort::Sorter;
 
 use super::entry::{self, Entry};
 use super::partition;
-use crate::data::{Outcome, Sample, with_view};
+use super::threshold::Precision;
+use crate::data::{Cells, Numbers, Outcome, Sample};
 use crate::discretise::Discretiser;
 use crate::error::ensure;
 use crate::limits::MAX_CATEGORIES;
@@ -53,6 +56,7 @@ pub(crate) enum Store {
 pub(crate) struct Feature {
     pub role: Role,
     pub store: Store,
+    pub precision: Precision,
 }
 
 /// A column that has a list.
@@ -113,8 +117,13 @@ impl<'a> Table<'a> {
         let discretiser =
             by_intervals.then(|| Discretiser::new(&outcomes, &rows, params, workers)).transpose()?;
         let encoder = Encoder { sample, schema, discretiser, workers };
-        let mut columns =
-            with_view!(&sample.x, view => encoder.encode_all(view, bytemuck::cast_slice_mut(&mut lists)))?;
+        let mut columns = match &sample.x {
+            Cells::F32(x) => encoder.encode_matrix(x, bytemuck::cast_slice_mut(&mut lists)),
+            Cells::F64(x) => encoder.encode_matrix(x, bytemuck::cast_slice_mut(&mut lists)),
+            Cells::Columns { columns, .. } => {
+                encoder.encode_columns(columns, bytemuck::cast_slice_mut(&mut lists))
+            }
+        }?;
         let mut listed = memory::collect(
             columns.iter().enumerate().filter_map(|(column, feature)| Listed::of(column, feature)),
         )?;
@@ -180,6 +189,14 @@ fn outcomes(sample: &Sample) -> Result<Outcomes> {
     Ok(outcomes)
 }
 
+/// What one thread needs to encode columns.
+struct Scratch {
+    sorter: Sorter,
+    /// By row of `x`.
+    values: Vec<f64>,
+    cells: Vec<u64>,
+}
+
 struct Encoder<'a> {
     sample: &'a Sample<'a>,
     schema: &'a Schema,
@@ -188,8 +205,7 @@ struct Encoder<'a> {
 }
 
 impl Encoder<'_> {
-    /// Encodes every column, and leaves the lists at the start of `room`.
-    fn encode_all<T: Value>(&self, x: &ndarray::ArrayView2<T>, room: &mut [u32]) -> Result<Vec<Feature>> {
+    fn encode_matrix<T: Value>(&self, x: &ndarray::ArrayView2<T>, room: &mut [u32]) -> Result<Vec<Feature>> {
         let (rows, count) = (self.sample.rows.len(), x.ncols());
         let stride = rows * size_of::<T>() / size_of::<u32>();
         let room = &mut room[..stride * count];
@@ -200,6 +216,56 @@ impl Encoder<'_> {
         {
             return Err(error);
         }
+        self.encode_all(room, stride, |column, cells, scratch| {
+            self.encode::<T>(column, cells, &mut scratch.sorter)
+        })
+    }
+
+    /// Reads one column at a time, so that only those that get a list take any of the `room`.
+    fn encode_columns(&self, columns: &[Box<dyn Numbers + '_>], room: &mut [u32]) -> Result<Vec<Feature>> {
+        let rows = self.sample.rows.len();
+        self.encode_all(&mut room[..rows * columns.len()], rows, |column, list, scratch| {
+            let values = scratch.values.scratch(self.sample.x.rows())?;
+            columns[column].read(0, values);
+            let (is_finite, fits_floats) = dispatch!(self.workers.level(), _ => transpose::survey(values));
+            if !is_finite && let Some(error) = self.sample.x.infinite_cell() {
+                return Err(error);
+            }
+            let cells = bytemuck::cast_slice_mut(scratch.cells.scratch(rows)?);
+            let feature = if fits_floats {
+                self.encode_rows::<f32>(column, values, &mut cells[..rows], &mut scratch.sorter)
+            } else {
+                self.encode_rows::<f64>(column, values, cells, &mut scratch.sorter)
+            }?;
+            if let Store::List { .. } = feature.store {
+                list.copy_from_slice(&cells[..rows]);
+            }
+            Ok(feature)
+        })
+    }
+
+    /// Encodes the sample's rows of `values` in `cells`.
+    fn encode_rows<T: Value>(
+        &self,
+        column: usize,
+        values: &[f64],
+        cells: &mut [u32],
+        sorter: &mut Sorter,
+    ) -> Result<Feature> {
+        for (cell, &row) in bytemuck::cast_slice_mut(cells).iter_mut().zip(&self.sample.rows) {
+            *cell = T::nearest(values[row as usize]);
+        }
+        self.encode::<T>(column, cells, sorter)
+    }
+
+    /// Has `encode` turn each `stride` of `room` into a column, and leaves the lists at the start of `room`.
+    fn encode_all(
+        &self,
+        room: &mut [u32],
+        stride: usize,
+        encode: impl Fn(usize, &mut [u32], &mut Scratch) -> Result<Feature> + Sync,
+    ) -> Result<Vec<Feature>> {
+        let (rows, count) = (self.sample.rows.len(), self.sample.x.columns());
         // A sorter needs the room of four lists, which would be too much for a thread on each of a few columns.
         let hands = self.workers.threads().min((count / 2).max(2));
         let mut dealt = Vec::new();
@@ -208,11 +274,11 @@ impl Encoder<'_> {
             dealt[column % hands].try_push((column, cells))?;
         }
         let encoded = self.workers.map(dealt, |hand| {
-            let mut sorter = Sorter::new();
+            let mut scratch = Scratch { sorter: Sorter::new(), values: Vec::new(), cells: Vec::new() };
             let mut features = memory::with_capacity(hand.len())?;
             for (column, cells) in hand {
                 self.workers.check()?;
-                features.push(self.encode::<T>(column, cells, &mut sorter));
+                features.push(encode(column, cells, &mut scratch));
             }
             Ok(features.into_iter())
         });
@@ -232,7 +298,12 @@ impl Encoder<'_> {
     }
 
     fn encode<T: Value>(&self, column: usize, cells: &mut [u32], sorter: &mut Sorter) -> Result<Feature> {
-        let is_numeric = self.schema.columns[column].kind == ColumnKind::Numeric;
+        let kind = self.schema.columns[column].kind;
+        let (is_numeric, precision) =
+            (kind.is_ordered(), Precision::of(kind, self.sample.x.is_single(column)));
+        if kind == ColumnKind::Identifier {
+            return Ok(Feature { role: Role::Categories, store: Store::Constant, precision });
+        }
         let discretiser = self.discretiser.as_ref().filter(|_| is_numeric);
         let role = if is_numeric { Role::Ordered } else { Role::Categories };
         let values: &[T] = bytemuck::cast_slice(cells);
@@ -248,6 +319,7 @@ impl Encoder<'_> {
             return Ok(Feature {
                 role,
                 store: if is_constant { Store::Constant } else { Store::Codes(codes) },
+                precision,
             });
         }
         let list = sorter.sort::<T>(cells)?;
@@ -260,10 +332,10 @@ impl Encoder<'_> {
                 Limit,
                 "categorical column {column} has more than {MAX_CATEGORIES} categories, the limit"
             );
-            return Ok(Feature { role, store });
+            return Ok(Feature { role, store, precision });
         };
         let present = &mut list[missing..];
-        let cuts = discretiser.cuts(present, &value, size_of::<T>() == size_of::<f32>())?;
+        let cuts = discretiser.cuts(present, &value, precision)?;
         let mut starts = memory::filled(1, 0)?;
         starts.try_extend(cuts.iter().map(|&cut| present.partition_point(|&entry| value(entry) <= cut)))?;
         let store = if cuts.is_empty() && (missing == 0 || present.is_empty()) {
@@ -282,7 +354,7 @@ impl Encoder<'_> {
                 .for_each(|&start| present[start] = entry::new(entry::row(present[start]) as u32, true));
             store
         };
-        Ok(Feature { role: Role::Intervals(cuts), store })
+        Ok(Feature { role: Role::Intervals(cuts), store, precision })
     }
 
     /// The most values that the column may have and still be coded, so that a histogram stays small beside the table.

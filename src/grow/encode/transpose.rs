@@ -106,3 +106,14 @@ fn turn_squares<S: Simd, T: Value, V: SimdBase<S, Element: bytemuck::Pod>, const
     }
     squares.len() * N
 }
+
+/// Whether none of the values is infinite, and whether a float holds each exactly.
+#[inline(always)]
+pub(super) fn survey(values: &[f64]) -> (bool, bool) {
+    let flags = values.iter().fold(0u64, |flags, &value| {
+        flags
+            | u64::from(Value::is_infinite(value))
+            | u64::from((f64::from(value as f32) - value).abs() > 0.0) << 1
+    });
+    (flags & 1 == 0, flags & 2 == 0)
+}

@@ -27,7 +27,12 @@ pub(super) fn read_schema(input: &mut Reader) -> Result<Schema> {
         })
     })?;
     valid!((1..=MAX_COLUMNS).contains(&columns.len()), "it has {} columns", columns.len());
-    Ok(Schema { columns, target: input.string()?, class_names: input.list(Reader::string)? })
+    Ok(Schema {
+        columns,
+        target: input.string()?,
+        class_names: input.list(Reader::string)?,
+        ..Schema::default()
+    })
 }
 
 pub(super) fn read_classes(input: &mut Reader) -> Result<Vec<i32>> {

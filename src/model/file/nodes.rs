@@ -94,8 +94,9 @@ fn read_summary<'a>(
     let mut summary =
         Summary { rows: input.get()?, weight: input.get()?, impurity: input.get()?, ..Summary::default() };
     if classify {
-        summary.classes =
-            input.list_into(totals, |input| Ok(ClassTotal { class: input.get()?, weight: input.get()? }))?;
+        summary.classes = input.list_into(totals, |input| {
+            Ok(ClassTotal { class: input.get()?, weight: input.get()?, rows: 0 })
+        })?;
     } else {
         summary.mean = input.get()?;
     }

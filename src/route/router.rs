@@ -10,10 +10,10 @@ use ndarray::{ArrayView2, Axis};
 use super::fans::{Fans, UNFINISHED};
 use super::lookups::Lookups;
 use super::walkers::{BLOCK, GOES_ON, Walkers};
-use super::{Test, Tree};
-use crate::data::with_view;
+use crate::data::Cells;
 use crate::limits::MAX_SCREENED_COLUMNS;
-use crate::{Matrix, Result, Value, memory};
+use crate::tree::{Test, Tree};
+use crate::{Result, Value, memory};
 
 /// Rows whose nodes are held in registers, enough to hide the wait for each load.
 const GROUP: usize = 16;
@@ -143,10 +143,10 @@ impl Router {
 
     /// Writes the node where each of at most [`BLOCK`] rows ends, starting at row `first`, or returns false on finding
     /// an infinite cell.
-    pub fn route_block(&self, level: Level, tree: &Tree, x: &Matrix, first: usize, ends: &mut [u32]) -> bool {
+    pub fn route_block(&self, level: Level, tree: &Tree, x: &Cells, first: usize, ends: &mut [u32]) -> bool {
         assert!(x.columns() == self.columns && self.columns > 0 && ends.len() <= BLOCK);
         let (mut fanned, mut resume) = (0, None);
-        if let Matrix::F32(view) = x
+        if let Cells::F32(view) = x
             && let Some(cells) = view.as_slice().filter(|_| !self.fans.is_empty())
         {
             // The table's last rows have too few cells after them to be read by whole vectors.
@@ -162,14 +162,36 @@ impl Router {
                     .then_some(has_missing);
             }
         }
-        let (fanned_ends, other_ends) = ends.split_at_mut(fanned);
-        with_view!(x, view => {
-            let block = |first: usize, count: usize| Block { router: self, tree, level, x: view.slice_axis(Axis(0), (first..first + count).into()) };
-            if let Some(has_missing) = resume {
-                block(first, fanned).route(fanned_ends, true, has_missing);
+        match x {
+            Cells::F32(view) => {
+                self.finish_block(level, tree, view, first, ends.split_at_mut(fanned), resume)
             }
-            other_ends.is_empty() || block(first + fanned, other_ends.len()).screen_and_route(other_ends)
-        })
+            Cells::F64(view) => {
+                self.finish_block(level, tree, view, first, ends.split_at_mut(fanned), resume)
+            }
+            Cells::Columns { .. } => false,
+        }
+    }
+
+    fn finish_block<T: Value>(
+        &self,
+        level: Level,
+        tree: &Tree,
+        x: &ArrayView2<T>,
+        first: usize,
+        (fanned, others): (&mut [u32], &mut [u32]),
+        resume: Option<bool>,
+    ) -> bool {
+        let block = |first: usize, count: usize| Block {
+            router: self,
+            tree,
+            level,
+            x: x.slice_axis(Axis(0), (first..first + count).into()),
+        };
+        if let Some(has_missing) = resume {
+            block(first, fanned.len()).route(fanned, true, has_missing);
+        }
+        others.is_empty() || block(first + fanned.len(), others.len()).screen_and_route(others)
     }
 }
 

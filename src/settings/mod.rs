@@ -1,43 +1,10 @@
 //! The settings of a fit.
 
-use std::str::FromStr;
-
 use serde::{Deserialize, Serialize};
 
 use crate::error::ensure;
-use crate::{Error, Result};
-
-/// Defines an enum whose values are also known by name, in any letter case.
-macro_rules! named_enum {
-    ($(#[$doc:meta])* $kind:ident, $what:literal, { $($(#[$variant_doc:meta])* $variant:ident = $name:literal,)+ }) => {
-        $(#[$doc])*
-        #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-        pub enum $kind {
-            $($(#[$variant_doc])* #[serde(rename = $name)] $variant,)+
-        }
-
-        impl $kind {
-            /// The name that `parse` reads.
-            pub fn name(self) -> &'static str {
-                match self {
-                    $(Self::$variant => $name,)+
-                }
-            }
-        }
-
-        impl FromStr for $kind {
-            type Err = Error;
-
-            fn from_str(text: &str) -> Result<Self> {
-                let known = [$(Self::$variant),+];
-                known.into_iter().find(|value| value.name().eq_ignore_ascii_case(text)).ok_or_else(|| {
-                    let names = known.map(Self::name).join(", ");
-                    Error::Parameter(format!("unknown {} {text:?}; expected one of {names}", $what))
-                })
-            }
-        }
-    };
-}
+use crate::named::named_enum;
+use crate::{Criterion, Result};
 
 named_enum!(
     /// The kind of tree. Regression takes `Cart` or `Auto`.
@@ -50,18 +17,6 @@ named_enum!(
         Cart = "CART",
         /// Settings chosen by cross-validation.
         Auto = "auto",
-    }
-);
-
-named_enum!(
-    /// The measure of impurity.
-    Criterion, "criterion", {
-        /// Gini impurity.
-        Gini = "gini",
-        /// Entropy in bits.
-        Entropy = "entropy",
-        /// Variance of the target.
-        SquaredError = "squared_error",
     }
 );
 

@@ -2,9 +2,9 @@
 
 use std::hint::select_unpredictable;
 
-use super::{Test, Tree};
 use crate::Result;
 use crate::memory::{self, TryVec};
+use crate::tree::{Test, Tree};
 
 /// A table may have this many places for each branch or listed code, and [`SPARE_PLACES`] more.
 const PLACES_PER_CODE: usize = 4;

@@ -8,13 +8,15 @@ use crate::error::ensure;
 use crate::limits::MAX_NODES;
 use crate::memory::{self, TryVec};
 
-/// The training weight of one class in one node.
+/// The training rows of one class in one node.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct ClassTotal {
-    /// An index into [`Model::classes`](super::Model::classes).
+    /// An index into [`Model::classes`](crate::Model::classes).
     pub class: usize,
     /// Above 0.
     pub weight: f64,
+    /// Its rows; 0 in a weighted tree from a file of format version 1, which did not keep them.
+    pub rows: usize,
 }
 
 /// What a node knows of the training rows that reached it.

@@ -8,10 +8,10 @@
 use fearless_simd::{Level, dispatch, f32x16, i32x16, mask32x16, prelude::*, u8x64, u16x16, u16x32};
 
 use super::walkers::{BLOCK, GOES_ON, Walkers};
-use super::{Test, Tree};
 use crate::Result;
 use crate::data::float_at_most;
 use crate::memory::TryVec;
+use crate::tree::{Test, Tree};
 
 const EXITS: usize = 16;
 /// The cells that one shuffle reaches; two shuffles reach twice as many.

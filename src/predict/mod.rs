@@ -2,13 +2,12 @@
 
 use fearless_simd::Level;
 
-use super::{BLOCK, Model};
-
-use crate::data::with_view;
+use crate::data::Cells;
 use crate::error::ensure;
 use crate::limits::MAX_SCREENED_COLUMNS;
+use crate::route::BLOCK;
 use crate::workers::Workers;
-use crate::{Error, Matrix, Result, Value, memory};
+use crate::{Error, Matrix, Model, Result, Value, memory};
 
 /// Predicts batches into the caller's buffers, on a chosen number of threads.
 #[derive(Clone, Copy, Debug)]
@@ -21,20 +20,20 @@ impl Predictor<'_> {
     /// Writes each row's label.
     pub fn labels(&self, x: Matrix, out: &mut [i32]) -> Result<()> {
         self.model.require_task(true)?;
-        let labels = &self.model.labels[..];
+        let labels = self.model.node_labels();
         self.run(x, out, 1, |ends, out| look_up(ends, out, |node| labels[node]))
     }
 
     /// Writes each row's number.
     pub fn values(&self, x: Matrix, out: &mut [f64]) -> Result<()> {
         self.model.require_task(false)?;
-        self.run(x, out, 1, |ends, out| look_up(ends, out, |node| self.model.estimates.of(node)))
+        self.run(x, out, 1, |ends, out| look_up(ends, out, |node| self.model.node_values()[node]))
     }
 
     /// Writes rows by classes, row-major.
     pub fn probabilities(&self, x: Matrix, out: &mut [f64]) -> Result<()> {
         self.model.require_task(true)?;
-        let classes = self.model.classes.len();
+        let classes = self.model.classes().len();
         self.run(x, out, classes, |ends, out| {
             for (out, &node) in out.chunks_exact_mut(classes).zip(ends) {
                 self.model.node_probabilities(node as usize, out);
@@ -62,11 +61,13 @@ impl Predictor<'_> {
             Shape,
             "the output has {places} places for {rows} rows of {width}"
         );
-        let Model { tree, router, .. } = self.model;
-        if rows == 1
-            && let Some(Ok(node)) =
-                with_view!(&x, view => view.as_slice().map(|row| self.model.apply_row(row)))
-        {
+        let (tree, router, x) = (self.model.tree(), self.model.router(), x.cells());
+        let only_row = match x {
+            Cells::F32(view) if rows == 1 => view.as_slice().map(|row| self.model.apply_row(row)),
+            Cells::F64(view) if rows == 1 => view.as_slice().map(|row| self.model.apply_row(row)),
+            _ => None,
+        };
+        if let Some(Ok(node)) = only_row {
             write(&[node as u32], out);
             return Ok(());
         }
@@ -110,7 +111,7 @@ impl Model {
 
     /// Rows by classes, row-major.
     pub fn predict_probabilities<'a>(&self, x: impl Into<Matrix<'a>>) -> Result<Vec<f64>> {
-        self.collect(x.into(), self.classes.len(), Predictor::probabilities)
+        self.collect(x.into(), self.classes().len(), Predictor::probabilities)
     }
 
     /// The node where each row ends.
@@ -126,37 +127,24 @@ impl Model {
             return Ok(node);
         }
         self.check_row(row)?;
-        self.router.route_row(&self.tree, row).ok_or_else(|| infinite(row))
+        self.router().route_row(self.tree(), row).ok_or_else(|| infinite(row))
     }
 
     /// The common case of [`apply_row`](Self::apply_row), which can neither fail nor panic.
     #[inline(always)]
     pub(crate) fn apply_plain_row<T: Value>(&self, row: &[T]) -> Option<usize> {
-        self.router.route_plain_row(row)
+        self.router().route_plain_row(row)
     }
 
     /// The nodes that one row visits, from the root on.
     pub fn decision_path<T: Value>(&self, row: &[T]) -> Result<impl Iterator<Item = usize>> {
         self.apply_row(row)?;
-        Ok(std::iter::successors(Some(0), move |&node| self.tree.step(node, |column| row[column].into())))
-    }
-
-    /// Fails unless the model is a classifier (`true`) or a regressor (`false`).
-    #[inline]
-    pub(crate) fn require_task(&self, classify: bool) -> Result<()> {
-        let (is, lacks) =
-            if classify { ("regressor", "labels or probabilities") } else { ("classifier", "numbers") };
-        ensure!(
-            self.is_classifier() == classify,
-            Parameter,
-            "the tree is a {is}, which does not predict {lacks}"
-        );
-        Ok(())
+        Ok(std::iter::successors(Some(0), move |&node| self.tree().step(node, |column| row[column].into())))
     }
 
     #[inline]
     fn require_columns(&self, columns: usize) -> Result<()> {
-        let expected = self.schema.columns.len();
+        let expected = self.schema().columns.len();
         ensure!(columns == expected, Shape, "x has {columns} columns, but the tree was built on {expected}");
         Ok(())
     }

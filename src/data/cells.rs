@@ -1,0 +1,81 @@
+//! The features as numbers, whether they lie in a matrix or in columns of their own types.
+
+use ndarray::Ix2;
+
+use super::matrix::{Value, View};
+use super::numbers::Numbers;
+use crate::Error;
+
+/// Rows by columns. A category is its code, a time is in seconds, and a missing value is NaN.
+#[derive(Clone, Copy)]
+pub(crate) enum Cells<'a> {
+    F32(View<'a, f32, Ix2>),
+    F64(View<'a, f64, Ix2>),
+    Columns { columns: &'a [Box<dyn Numbers + 'a>], rows: usize },
+}
+
+/// Evaluates the expression with a closure from a row and a column to their cell, compiled for each kind of `Cells`.
+macro_rules! with_cell {
+    ($cells:expr, $cell:ident => $body:expr) => {
+        match $cells {
+            $crate::data::Cells::F32(view) => {
+                let $cell = |row: usize, column: usize| f64::from(view[[row, column]]);
+                $body
+            }
+            $crate::data::Cells::F64(view) => {
+                let $cell = |row: usize, column: usize| view[[row, column]];
+                $body
+            }
+            $crate::data::Cells::Columns { columns, .. } => {
+                let $cell = |row: usize, column: usize| columns[column].get(row);
+                $body
+            }
+        }
+    };
+}
+pub(crate) use with_cell;
+
+impl Cells<'_> {
+    pub fn rows(&self) -> usize {
+        self.shape().0
+    }
+
+    pub fn columns(&self) -> usize {
+        self.shape().1
+    }
+
+    fn shape(&self) -> (usize, usize) {
+        match self {
+            Self::F32(view) => view.dim(),
+            Self::F64(view) => view.dim(),
+            Self::Columns { columns, rows } => (*rows, columns.len()),
+        }
+    }
+
+    #[inline]
+    pub fn get(&self, row: usize, column: usize) -> f64 {
+        with_cell!(self, cell => cell(row, column))
+    }
+
+    /// Whether the caller holds the column in single precision.
+    pub fn is_single(&self, column: usize) -> bool {
+        match self {
+            Self::Columns { columns, .. } => columns[column].is_single(),
+            dense => matches!(dense, Self::F32(_)),
+        }
+    }
+
+    /// The error for the first infinite cell, if there is one.
+    pub fn infinite_cell(&self) -> Option<Error> {
+        let (rows, columns) = self.shape();
+        let mut places = (0..rows).flat_map(|row| (0..columns).map(move |column| (row, column)));
+        let found =
+            with_cell!(self, cell => places.find(|&(row, column)| Value::is_infinite(cell(row, column))));
+        found.map(|(row, column)| {
+            let value = self.get(row, column);
+            Error::Data(format!(
+                "x is infinite ({value}) at row {row}, column {column}; use NaN for a missing value"
+            ))
+        })
+    }
+}
