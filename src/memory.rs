@@ -1,5 +1,7 @@
 //! Allocation that reports failure in place of aborting the host. Whatever grows with the input comes from here.
 
+use std::sync::OnceLock;
+
 use crate::{Error, Result};
 
 pub(crate) fn with_capacity<T>(capacity: usize) -> Result<Vec<T>> {
@@ -35,10 +37,22 @@ pub(crate) fn collect<T>(source: impl IntoIterator<Item = T>) -> Result<Vec<T>> 
 }
 
 pub(crate) fn string(text: &str) -> Result<String> {
-    let mut copy = String::new();
-    copy.try_reserve_exact(text.len())?;
-    copy.push_str(text);
-    Ok(copy)
+    joined(&[text])
+}
+
+pub(crate) fn joined(texts: &[&str]) -> Result<String> {
+    let mut whole = String::new();
+    whole.try_reserve_exact(texts.iter().map(|text| text.len()).sum())?;
+    whole.extend(texts.iter().copied());
+    Ok(whole)
+}
+
+/// What `cell` holds, made on first use.
+pub(crate) fn cached<T>(cell: &OnceLock<T>, make: impl FnOnce() -> Result<T>) -> Result<&T> {
+    match cell.get() {
+        Some(value) => Ok(value),
+        None => make().map(|value| cell.get_or_init(|| value)),
+    }
 }
 
 /// Fails unless `bytes` more could be allocated now. It goes before small allocations that cannot report failure.

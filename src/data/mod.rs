@@ -3,9 +3,13 @@
 mod cells;
 mod dataset;
 mod matrix;
+pub(crate) mod number;
 mod numbers;
 mod sample;
 mod schema;
+pub(crate) mod spelling;
+pub(crate) mod time;
+pub(crate) mod words;
 
 pub(crate) use cells::{Cells, with_cell};
 pub(crate) use dataset::Rows;

@@ -39,6 +39,25 @@ impl ColumnKind {
     pub fn is_time(self) -> bool {
         matches!(self, Self::DateTime | Self::Instant | Self::TimeOfDay | Self::Duration)
     }
+
+    /// Whether a time column of this kind can hold times of the `other`. A time with no zone is taken as UTC.
+    pub(super) fn takes(self, other: Self) -> bool {
+        let is_date = |kind| matches!(kind, Self::DateTime | Self::Instant);
+        self.is_time() && other.is_time() && is_date(self) == is_date(other)
+    }
+
+    /// What a message calls one of its cells.
+    pub(super) fn noun(self) -> &'static str {
+        match self {
+            Self::Numeric => "a number",
+            Self::Categorical => "a category",
+            Self::Ordered => "a level",
+            Self::DateTime | Self::Instant => "a date",
+            Self::TimeOfDay => "a time of day",
+            Self::Duration => "a duration",
+            Self::Identifier => "an identifier",
+        }
+    }
 }
 
 named_enum!(
@@ -60,6 +79,13 @@ pub struct Column {
     pub kind: ColumnKind,
     /// The names of codes 0, 1, 2 and so on. Codes past the end go by their number.
     pub categories: Vec<String>,
+}
+
+impl Column {
+    /// Whether its cells stand for names, which later input is matched to.
+    pub fn has_names(&self) -> bool {
+        matches!(self.kind, ColumnKind::Categorical | ColumnKind::Ordered) && !self.categories.is_empty()
+    }
 }
 
 /// The description of a table, which stays with the model.

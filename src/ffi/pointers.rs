@@ -72,6 +72,33 @@ pub(super) unsafe fn output<'a, T>(start: *mut T, len: usize, name: &'static str
     Ok(unsafe { slice::from_raw_parts_mut(start, len) })
 }
 
+/// The `index`th of an array of structs that start with their own size, as the caller's header has it. Fields that
+/// the caller lacks are zero, and fields that this release lacks must be.
+///
+/// `start` must be NULL or point to more than `index` such structs, and all-zero bytes must be a `T`.
+pub(super) unsafe fn sized<T: Copy>(start: *const T, index: usize, name: &'static str) -> Outcome<T> {
+    const LARGEST: usize = 4096;
+    check_array(start, 1, name)?;
+    // SAFETY: checked above, or promised by the caller.
+    let size = unsafe { start.cast::<usize>().read() };
+    if !(size_of::<usize>()..=LARGEST).contains(&size) {
+        Err(Error::Parameter(format!("{name} has size {size}; set that field to the struct's sizeof")))?;
+    }
+    // SAFETY: the caller promises that each struct has `size` bytes.
+    let bytes = unsafe { slice::from_raw_parts(start.cast::<MaybeUninit<u8>>().add(index * size), size) };
+    let (known, newer) = bytes.split_at(size.min(size_of::<T>()));
+    // SAFETY: the header asks callers to zero such a struct before they fill it in.
+    if newer.iter().any(|byte| unsafe { byte.assume_init() } != 0) {
+        Err(Error::Parameter(format!("{name} sets a field that is newer than this release of the library")))?;
+    }
+    let mut value = MaybeUninit::<T>::zeroed();
+    // SAFETY: `known` fits a `T`, and the caller promises that its fields and zeros make one.
+    unsafe {
+        value.as_mut_ptr().cast::<MaybeUninit<u8>>().copy_from_nonoverlapping(known.as_ptr(), known.len());
+        Ok(value.assume_init())
+    }
+}
+
 /// Fails unless an output of `places` items is the size of the result.
 pub(super) fn check_places(places: usize, needed: usize, name: &str) -> Outcome {
     if places == needed {

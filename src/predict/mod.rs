@@ -14,9 +14,15 @@ use crate::{Error, Matrix, Model, Result, Value, memory};
 pub struct Predictor<'m> {
     model: &'m Model,
     threads: usize,
+    level: Level,
 }
 
 impl Predictor<'_> {
+    /// Uses this instruction set in place of the best one, for tests and benchmarks.
+    pub fn instruction_set(self, level: Level) -> Self {
+        Self { level, ..self }
+    }
+
     /// Writes each row's label.
     pub fn labels(&self, x: Matrix, out: &mut [i32]) -> Result<()> {
         self.model.require_task(true)?;
@@ -81,7 +87,7 @@ impl Predictor<'_> {
         };
         let read = if x.columns() <= MAX_SCREENED_COLUMNS { x.columns() / 16 } else { router.mean_depth };
         let work = rows.saturating_mul(1 + router.mean_depth / 2 + read + width / 2);
-        let is_finite = Workers::run(self.threads, Level::new(), work, None, |workers| {
+        let is_finite = Workers::run(self.threads, self.level, work, None, |workers| {
             if workers.threads() == 1 {
                 return Ok(route(workers.level(), 0, out));
             }
@@ -96,7 +102,7 @@ impl Predictor<'_> {
 impl Model {
     /// A predictor on at most `threads` threads; 0 is the default count.
     pub fn predictor(&self, threads: usize) -> Predictor<'_> {
-        Predictor { model: self, threads }
+        Predictor { model: self, threads, level: Level::new() }
     }
 
     /// Each row's label.
