@@ -18,8 +18,8 @@ CFLAGS ?= -O1 -g
 CXXFLAGS ?= -O1 -g
 
 VERSION := $(shell sed -n 's/^version = "\(.*\)"/\1/p' Cargo.toml)
-# As in Cargo, each 0.x series may break the one before.
-ABI := $(if $(filter 0.%,$(VERSION)),$(basename $(VERSION)),$(basename $(basename $(VERSION))))
+# The oldest release whose programs run with this library. It rises only if a C call or struct changes or goes.
+ABI := 0.1
 STATIC := $(CARGO_TARGET_DIR)/release/libcdtree.a
 SHARED := build/lib/libcdtree.so.$(VERSION)
 SYSTEM_LIBS := -lpthread -ldl -lm

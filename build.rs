@@ -9,6 +9,13 @@ fn main() -> Result<(), Box<dyn Error>> {
     println!("cargo::rerun-if-changed=cbindgen.toml");
     println!("cargo::rerun-if-changed=src/ffi");
 
+    // Tests that read outside data are ignored without it. Watching a path that is absent would rerun every build.
+    println!("cargo::rustc-check-cfg=cfg(has_shared)");
+    if Path::new("../shared/data").exists() {
+        println!("cargo::rustc-cfg=has_shared");
+        println!("cargo::rerun-if-changed=../shared/data");
+    }
+
     // The standard library leaves destructors on the host's threads, which would crash once `dlclose` had unmapped
     // their code.
     if env::var("CARGO_CFG_TARGET_OS")? == "linux" {

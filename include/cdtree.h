@@ -23,7 +23,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
-#define CDTREE_VERSION "0.1.0"
+#define CDTREE_VERSION "0.2.0"
 
 /**
  * The outcome of a call. The numbers never change.

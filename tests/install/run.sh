@@ -34,6 +34,7 @@ test ! -e "$prefix"
 mv "$work/stage$prefix" "$prefix"
 cd "$work/user"
 soname=$(readelf -d "$prefix/lib/libcdtree.so" | sed -n 's/.*SONAME.*\[\(libcdtree\.so\..*\)\]/\1/p')
+test "$soname" = libcdtree.so.0.1 # what programs linked against 0.1 ask for
 test -f "$prefix/lib/$soname"
 declared=$(cc -E -P "$prefix/include/cdtree.h" | grep -o 'cdtree_[a-z_]*(' | tr -d '(' | sort)
 diff <(echo "$declared") <(nm -D --defined-only --format=just-symbols "$prefix/lib/libcdtree.so" | sort)
@@ -57,7 +58,10 @@ configure found -DCMAKE_PREFIX_PATH="$work/moved here" -DWANTED="${version%.*}"
 cmake --build found >/dev/null
 works found/usual 1
 works found/static 0
-{ configure found -DWANTED=99 2>&1 || true; } | grep compatible >/dev/null
+configure found -DWANTED=0.1
+for unmet in 0.0 99; do
+    { configure found -DCMAKE_PREFIX_PATH="$work/moved here" -DWANTED=$unmet 2>&1 || true; } | grep compatible >/dev/null
+done
 
 # The rest compile the crate again. They check its packaging and not its speed, so nothing is optimised.
 export CARGO_TARGET_DIR=$checkout/build/install-target CARGO_INCREMENTAL=0
