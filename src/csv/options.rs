@@ -61,6 +61,8 @@ pub struct Options {
     pub categorical: Vec<ColumnRef>,
     /// Columns in which a word is an error.
     pub numeric: Vec<ColumnRef>,
+    /// Columns to leave out, such as row numbers. A later file may have them or not.
+    pub ignored: Vec<ColumnRef>,
     /// The ASCII character between cells.
     pub delimiter: Option<u8>,
     /// `b'.'` or `b','`.

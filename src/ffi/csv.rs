@@ -130,6 +130,7 @@ impl cdtree_csv_options {
                 decimal_mark: Some(self.decimal_mark).filter(|&byte| byte != 0),
                 encoding: optional_text(self.encoding, "encoding")?.map(memory::string).transpose()?,
                 threads: self.threads,
+                ..Options::default()
             })
         }
     }
