@@ -5,12 +5,13 @@ Lengths are in units of the font size, with y running down.
 
 import html
 import unicodedata
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from itertools import accumulate
 from typing import Any
 
-from ._model import ExportOptions, Model
+from . import _text
+from ._model import Model
 from ._tree import Tree
 
 _LINE_HEIGHT = 1.25
@@ -47,7 +48,7 @@ class Box:
         return _height(self.label) + 2 * _PADDING
 
 
-def walk(tree: Tree, max_depth: int | None) -> Iterator[tuple[int, int]]:
+def _walk(tree: Tree, max_depth: int | None) -> Iterator[tuple[int, int]]:
     """Each node that is shown, with its depth, in the order of the exports."""
     pending = [(0, 0)]
     while pending:
@@ -60,22 +61,22 @@ def walk(tree: Tree, max_depth: int | None) -> Iterator[tuple[int, int]]:
 class Picture:
     """Boxes that do not overlap, each parent centred above its children."""
 
-    def __init__(
-        self, model: Model, options: ExportOptions, max_depth: int | None, relabel: Callable[[int, str], str]
-    ) -> None:
+    def __init__(self, model: Model, max_depth: int | None, **options: Any) -> None:
+        shown = dict(_walk(model.tree, max_depth))
+        counts = [len(model.tree.children(node)) for node in shown]
+        drawings = _text.drawings(model.handle, list(shown), counts, max_depth=max_depth, **options)
         self.boxes: list[Box] = []
         leads: dict[int, tuple[list[Box], str]] = {0: ([], "")}
-        for node, depth in walk(model.tree, max_depth):
-            label, branches, fill = model.drawing(node, options)
+        for (node, depth), (label, branches, fill) in zip(shown.items(), drawings, strict=True):
             siblings, branch = leads.pop(node)
-            box = Box(node, depth, relabel(node, label), branch, fill, bool(branches) and depth == max_depth)
+            box = Box(node, depth, label, branch, fill, bool(branches) and depth == max_depth)
             siblings.append(box)
             self.boxes.append(box)
             for child, text in zip(model.tree.children(node), branches, strict=True):
                 leads[child] = (box.children, text)
         self.width, self.height = self._place_across(), self._place_down()
 
-    def plot(self, ax: Any, fontsize: float | None, filled: bool, rounded: bool) -> list[Any]:
+    def plot(self, ax: Any, fontsize: float | None, rounded: bool) -> list[Any]:
         """Draws on matplotlib's `ax`, and returns the annotation of each node."""
         from matplotlib.text import OffsetFrom
 
@@ -90,8 +91,7 @@ class Picture:
         shape = f"{'round' if rounded else 'square'},pad={_PADDING}"
         drawn = {}
         for box in self.boxes:
-            fill, dashes = box.fill if filled else "white", "--" if box.is_cut else "-"
-            frame = line | {"boxstyle": shape, "facecolor": fill, "linestyle": dashes}
+            frame = line | {"boxstyle": shape, "facecolor": box.fill, "linestyle": "--" if box.is_cut else "-"}
             top = (box.x, box.y + _PADDING)
             drawn[box.node] = ax.annotate(box.label, top, va="top", bbox=frame, color="k", zorder=4, **style)
         # Edges hang on the boxes, not on the axes, so they stay attached when the figure is laid out again.
@@ -166,7 +166,7 @@ def as_html(model: Model, title: str) -> str:
             shown + more,
             depth + 1,
         )
-    picture = Picture(model, ExportOptions(), depth, lambda _, label: label)
+    picture = Picture(model, depth)
     cut = f"; shown to depth {depth}" if depth < tree.max_depth else ""
     return (
         f"<div><pre>{html.escape(title)}</pre><p>leaves: {tree.n_leaves}; depth: {tree.max_depth}{cut}</p>"

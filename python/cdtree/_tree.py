@@ -1,12 +1,13 @@
 """A fitted tree's nodes as read-only arrays, under scikit-learn's names."""
 
+from collections.abc import Container
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from . import _c
+from . import _c, _float32, _schema
 from ._native import ffi, lib
 
 Indices = NDArray[np.intp]
@@ -37,7 +38,8 @@ class Tree:
     """Arrays with one entry for each node. The root is node 0.
 
     `threshold` is infinite where a split only asks whether a value is missing, 0.5 on a boolean column, and
-    NaN where it has categories or intervals. `export("json")` describes those splits in full.
+    NaN where it has categories or intervals. It counts seconds on a column of times, and levels from 0 on an
+    ordered one. `export("json")` describes those splits in full.
     """
 
     n_outputs = 1
@@ -107,24 +109,44 @@ class Tree:
         """The training weight of each class at a classifier's `node`."""
         return _c.filled(np.empty(self._classes), lib.cdtree_get_node_class_weights, self._handle, node, 1)
 
-    def to_sklearn(self) -> Any:
-        """The same nodes as scikit-learn's own `Tree`."""
+    def to_sklearn(self, singles: Container[int] = ()) -> Any:
+        """The same nodes as scikit-learn's own `Tree`, for rows of doubles with float32 in columns `singles`."""
         from sklearn.tree import _tree
 
-        for node in np.flatnonzero(np.isnan(self.threshold))[:1]:
-            raise ValueError(
-                f"node {node} splits column {self.feature[node]} by categories or intervals, "
-                "which a scikit-learn tree cannot represent"
-            )
         renamed = {"left_child": "children_left", "right_child": "children_right"}
         nodes = np.zeros(self.node_count, _tree.NODE_DTYPE)
         for field in _tree.NODE_DTYPE.names:
             nodes[field] = getattr(self, renamed.get(field, field))
+        nodes["threshold"] = self._sklearn_thresholds(singles)
         tree = _tree.Tree(self.n_features, self.n_classes.copy(), 1)
         tree.__setstate__(
             {"max_depth": self.max_depth, "node_count": self.node_count, "nodes": nodes, "values": self.value}
         )
         return tree
+
+    def _sklearn_thresholds(self, singles: Container[int]) -> _c.Doubles:
+        thresholds = self.threshold.copy()
+        kinds, names = _schema.kinds(self._handle), _schema.names(self._handle)
+        for column in np.unique(self.feature[self.feature != _UNDEFINED]).tolist():
+            name, kind = f"column {names[column] or column!r}", kinds[column]
+            nodes = np.flatnonzero((self.feature == column) & ~np.isinf(thresholds))
+            if kind not in ("numeric", "categorical"):
+                raise ValueError(
+                    f"{name} is of kind {kind!r}, which a scikit-learn tree cannot represent; "
+                    "turn it into numbers and fit again"
+                )
+            if np.isnan(thresholds[nodes]).any():
+                raise ValueError(
+                    f"{name} is split by categories or intervals, which a scikit-learn tree cannot represent"
+                )
+            if len(nodes) and column not in singles:
+                for threshold in _float32.too_fine(thresholds[nodes])[:1].tolist():
+                    raise ValueError(
+                        f"{name} is split at {threshold!r}, where float32, which scikit-learn rounds X to, cannot "
+                        "tell close values apart; shift or scale the column, or make it float32, and fit again"
+                    )
+                thresholds[nodes] = _float32.moved(thresholds[nodes])
+        return thresholds
 
     def _child(self, branch: Indices) -> Indices:
         counts = self._nodes["children"]

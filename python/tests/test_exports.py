@@ -67,9 +67,35 @@ def test_export_text(iris):
         export_text(tree, max_depth=-1)
 
 
+@pytest.mark.parametrize("name", ["car (2 rows)", "|   |   car", "a\n|   b (1 row)", "x] weights: [1"])
+def test_styles_leave_names_alone(name):
+    X = pd.DataFrame({name: list("aabbc")})
+    tree = DecisionTreeClassifier("id3").fit(X, [name, name, "van", "van", "bus"])
+    lines = export_text(tree, show_weights=True, spacing=1).split("\n\n")[0].splitlines()
+    weights = [json.loads(line.rpartition(" weights: ")[2]) for line in lines[:4]]
+    assert weights == [tree.tree_.class_weights(node).tolist() for node in range(4)]
+    assert lines[1].count(name.replace("\n", "\\n")) == 2
+
+
+def test_a_class_named_like_a_count_keeps_its_name():
+    tree = DecisionTreeClassifier().fit([[0], [1]], ["x\n1 row\ny", "z"])
+    assert svg_texts(render(export_graphviz(tree, proportion=True), "svg")).count("1 row") == 1
+
+
+def test_pictures_tell_small_numbers_apart(ax):
+    X = [[2e-6], [4e-6], [6e-6]]
+    tree = DecisionTreeRegressor().fit(X, [1.00001, 1.00002, 500])
+    for options in ({}, {"precision": 3}):
+        plot_tree(tree, ax=ax, **options)
+        for texts in svg_texts(render(export_graphviz(tree, **options), "svg")), [t.get_text() for t in ax.texts]:
+            cuts = sorted(float(text.split()[1]) for text in texts if text.startswith("<="))
+            assert X[0][0] <= cuts[0] < X[1][0] <= cuts[1] < X[2][0]
+    assert {"1.00001 (sd 0)", "1.00002 (sd 0)"} <= set(svg_texts(render(export_graphviz(tree), "svg")))
+
+
 def test_graphviz_shows_names_as_typed_and_each_option(stump):
     plain = svg_texts(render(export_graphviz(stump), "svg"))
-    assert {f"{AWKWARD}?", "<i>low (75%)", "4 rows", "gini = 0.375", "<= 3.500"} <= set(plain)
+    assert {f"{AWKWARD}?", "<i>low (75%)", "4 rows", "gini = 0.375", "<= 3.5", "<i>low: 3, high: 1"} <= set(plain)
     options = {"node_ids": True, "proportion": True, "special_characters": True, "precision": 2}
     changed = svg_texts(render(export_graphviz(stump, label="root", **options), "svg"))
     assert {"node #0", "#2", "25.0% of rows", "gini = 0.38", "0", "≤ 3.50"} <= set(changed)
@@ -116,7 +142,7 @@ def test_plotted_boxes_fit_and_do_not_overlap(shop, algorithm, ax):
 def test_plot_options(stump, ax):
     (root,) = plot_tree(stump, max_depth=0, class_names=["H", "L"], impurity=False, fontsize=9)
     ax.figure.canvas.draw()
-    assert (root.get_text(), root.get_fontsize()) == (f"{AWKWARD}?\n4 rows\nH (75%)", 9)
+    assert (root.get_text(), root.get_fontsize()) == (f"{AWKWARD}?\n4 rows\nH: 3, L: 1\nH (75%)", 9)
     with pytest.raises(ValueError, match="label"):
         plot_tree(stump, label="some")
     with pytest.raises(TypeError, match="sklearn"):
@@ -158,6 +184,52 @@ def test_to_sklearn_predicts_the_same(noisy, tree):
         assert_array_equal(getattr(converted, method)(X), getattr(tree, method)(X))
     assert_array_equal(tree.to_sklearn(as_forest=True).predict(X), tree.predict(X))
     assert sklearn.tree.export_text(converted).startswith("|--- feature_")
+
+
+@pytest.mark.parametrize("places", [0, 1, 2, 4])
+def test_to_sklearn_agrees_on_decimal_doubles(places):
+    assert DecisionTreeClassifier().fit([[0.1], [0.5]], [0, 1]).to_sklearn().predict([[0.3]]) == [0]
+    rng = np.random.default_rng(places)
+    X = np.round(rng.integers(-40, 40, (20_000, 4)) / 10**places + [0, 1, 100, -7], places)
+    tree = DecisionTreeRegressor().fit(X[:500], rng.random(500))
+    assert np.isin(X, tree.tree_.threshold).mean() > 0.1
+    assert_array_equal(tree.to_sklearn().apply(X), tree.apply(X))
+
+
+@pytest.mark.parametrize("scale", [1e-20, 1, 1e9, 1e30])
+def test_to_sklearn_takes_doubles_of_any_size_that_float32_holds(noisy, scale):
+    X, y = noisy[0] * scale, noisy[1]
+    tree = DecisionTreeClassifier().fit(X[:800], y[:800])
+    assert_array_equal(tree.to_sklearn().apply(X), tree.apply(X))
+
+
+@pytest.mark.parametrize("period", [1, 50])
+@pytest.mark.parametrize(
+    ("start", "step"),
+    [(1.7e9, 1), (1.7e9, 0.137), (1.7e12, 1000), (2**24, 1), (1, 1e-9), (-1e6, 1e-3), (0, 1e-50), (0, 1e50)],
+)
+def test_to_sklearn_refuses_what_float32_cannot_part(start, step, period):
+    X = pd.DataFrame({"flat": 0.0, "stamp": start + step * np.arange(100.0)})
+    with pytest.raises(ValueError, match=r"column 'stamp' .* float32"):
+        DecisionTreeClassifier().fit(X, np.arange(100) // period % 2).to_sklearn()
+
+
+def test_float32_rows_keep_their_thresholds():
+    X = np.float32([[0.1, 1.7e9], [0.5, 1.7e9], [0.1, 1.7e9 + 256], [0.5, 1.7e9 + 256]])
+    tree = DecisionTreeClassifier().fit(X, [0, 1, 2, 3])
+    rows = np.float32([[0.3, 1.7e9 + 128], *X])
+    assert_array_equal(tree.tree_.to_sklearn(singles={0, 1}).apply(rows), tree.apply(rows))
+
+
+@pytest.mark.parametrize(
+    "values",
+    [pd.date_range("2024-03-01", periods=4), pd.Categorical([10, 10, 30, 20], ordered=True)],
+    ids=["dates", "levels"],
+)
+def test_to_sklearn_refuses_times_and_levels(values):
+    tree = DecisionTreeClassifier().fit(pd.DataFrame({"it": values}), [0, 0, 1, 1])
+    with pytest.raises(ValueError, match="column 'it' is of kind"):
+        tree.to_sklearn()
 
 
 def test_splits_that_scikit_learn_lacks(shop):

@@ -2,8 +2,10 @@
 
 use std::fmt::Display;
 
+use super::names::Name;
 use super::output::{Output, escaped, is_unprintable, joined, piece};
-use super::view::{Name, View};
+use super::statistics::Statistics;
+use super::view::View;
 use super::walk::{Edge, Step, Visit, walk};
 use crate::error::ensure;
 use crate::memory::{self, TryVec};
@@ -59,7 +61,16 @@ fn write_legend(out: &mut Output, view: &View) -> Result<()> {
         "// Pass NaN for a missing value, and compile without -ffast-math, which ignores NaN.\n//"
     )?;
     for (index, column) in view.model.schema().columns.iter().enumerate() {
-        let kind = if column.kind == ColumnKind::Numeric { "a number" } else { "a category code" };
+        let kind = match column.kind {
+            ColumnKind::Numeric => "a number",
+            ColumnKind::Categorical => "a category code",
+            ColumnKind::Ordered => "the code of a level, from 0 for the lowest",
+            ColumnKind::DateTime => "a date and time in no zone, as seconds since 1970-01-01 00:00",
+            ColumnKind::Instant => "a time, as seconds since 1970-01-01 00:00 UTC",
+            ColumnKind::TimeOfDay => "a time of day, as seconds since midnight",
+            ColumnKind::Duration => "a duration, in seconds",
+            ColumnKind::Identifier => "an identifier, and unused: pass any value",
+        };
         writeln!(out, "// x[{index}]{} is {kind}", remark(" ", view.column(index)))?;
         for (code, category) in column.categories.iter().enumerate() {
             writeln!(out, "//     {code}{}", remark(" = ", Name::Given(category)))?;
@@ -90,7 +101,8 @@ fn close_branch(out: &mut Output, view: &View, Visit { node, depth, edge, split 
         let (indent, prediction) = (indent(depth + 1), view.model.node_prediction(node));
         match view.predicted_class(node) {
             Some(class) => {
-                writeln!(out, "{indent}return {prediction};{}", remark(" // ", view.class(class)))?
+                let (name, statistics) = (remark(" ", view.class(class)), Statistics::new(view, node)?);
+                writeln!(out, "{indent}return {prediction}; //{name} {}", statistics.line())?
             }
             None => writeln!(out, "{indent}return {prediction:?};")?,
         }

@@ -2,6 +2,7 @@
 
 use std::fmt::{self, Display, Formatter};
 
+use super::names::Name;
 use super::output::{joined, piece};
 use super::view::View;
 use crate::memory;
@@ -78,7 +79,10 @@ impl Condition {
         };
         let range = move |&[lower, upper]: &[f64; 2]| {
             piece(move |f| -> fmt::Result {
-                let (from, to) = (view.threshold(lower), view.threshold(upper));
+                if let Some(level) = view.only_level(self.column, [lower, upper]) {
+                    return write!(f, "{name} = {}", level.listed());
+                }
+                let [from, to] = [lower, upper].map(|bound| view.threshold(self.column, bound, Name::listed));
                 match (lower.is_finite(), upper.is_finite()) {
                     (false, _) => write!(f, "{name} <= {to}"),
                     (true, false) => write!(f, "{name} > {from}"),

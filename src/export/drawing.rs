@@ -2,10 +2,13 @@
 
 use std::fmt::Display;
 
-use super::numbers::{percent, rows};
-use super::output::{Output, piece, to_string};
+use super::names::Name;
+use super::numbers::{percent, proportion, rows};
+use super::options::NodeLabels;
+use super::output::{Output, to_string};
+use super::statistics::Statistics;
 use super::view::View;
-use crate::{Result, Split, Test, memory};
+use crate::{ColumnKind, Result, Split, Test, memory};
 
 /// Okabe and Ito's colours, which readers with any kind of colour blindness can tell apart.
 const PALETTE: [[u8; 3]; 7] = [
@@ -21,7 +24,7 @@ const PALETTE: [[u8; 3]; 7] = [
 const MAX_TINT: f64 = 0.7;
 /// The most categories that a branch lists.
 const MAX_LISTED: usize = 8;
-/// A list of categories moves to a new line once a line has this many bytes.
+/// A list moves to a new line once a line has this many bytes.
 const LINE_LEN: usize = 16;
 
 /// What a picture shows of one node.
@@ -48,17 +51,58 @@ impl NodeDrawing {
 }
 
 pub(super) fn label(view: &View, node: usize) -> Result<String> {
-    let rows = rows(view.tree.summary(node).rows);
-    let prediction = piece(|f| match view.predicted_class(node) {
-        Some(class) => write!(f, "{} ({})", view.class(class).drawn(), percent(view.share(node, class))),
-        None => write!(f, "{} (sd {})", view.prediction(node), view.statistic(view.deviation(node))),
-    });
-    match view.tree.split(node) {
-        Some(split) => {
-            to_string(format_args!("{}?\n{rows}\n{prediction}", view.column(split.column).drawn()))
-        }
-        None => to_string(format_args!("{prediction}\n{rows}")),
+    let (mut out, statistics, options) = (Output::default(), Statistics::new(view, node)?, view.options);
+    let is_named = options.label == NodeLabels::All || (options.label == NodeLabels::Root && node == 0);
+    if options.node_ids {
+        writeln!(out, "{}#{node}", if is_named { "node " } else { "" })?;
     }
+    if let Some(split) = view.tree.split(node) {
+        writeln!(out, "{}?", view.column(split.column).drawn())?;
+        write_rows(&mut out, view, node, &statistics)?;
+        write_prediction(&mut out, view, node, &statistics)?;
+    } else {
+        write_prediction(&mut out, view, node, &statistics)?;
+        write_rows(&mut out, view, node, &statistics)?;
+    }
+    if options.impurity {
+        if is_named {
+            let criterion = view.model.params().criterion_for(view.model.is_classifier());
+            write!(out, "{}{} = ", view.weighted(), criterion.name())?;
+        }
+        writeln!(out, "{}", view.trimmed(view.tree.summary(node).impurity, 3))?;
+    }
+    out.text.pop();
+    Ok(out.text)
+}
+
+fn write_rows(out: &mut Output, view: &View, node: usize, statistics: &Statistics) -> Result<()> {
+    let count = view.tree.summary(node).rows;
+    if view.options.proportion {
+        writeln!(out, "{} of rows", proportion(count as f64 / view.tree.summary(0).rows as f64))?;
+    } else {
+        writeln!(out, "{}", rows(count))?;
+    }
+    let mut counts = statistics.counts(Name::drawn).peekable();
+    if counts.peek().is_some() {
+        write_list(out, counts)?;
+        writeln!(out)?;
+    }
+    Ok(())
+}
+
+/// The prediction with its first figure, and then each other figure on a line.
+fn write_prediction(out: &mut Output, view: &View, node: usize, statistics: &Statistics) -> Result<()> {
+    match view.predicted_class(node) {
+        Some(class) => write!(out, "{}", view.class(class).drawn())?,
+        None => write!(out, "{}", view.prediction(node))?,
+    }
+    let mut figures = statistics.figures();
+    if let Some(share) = statistics.correct {
+        writeln!(out, " ({})", percent(share))?;
+    } else if let Some(figure) = figures.next() {
+        writeln!(out, " ({figure})")?;
+    }
+    figures.try_for_each(|figure| writeln!(out, "{figure}"))
 }
 
 pub(super) fn branch_text(view: &View, node: usize, split: Split, branch: usize) -> Result<String> {
@@ -66,23 +110,21 @@ pub(super) fn branch_text(view: &View, node: usize, split: Split, branch: usize)
     let category = |&code: &f64| view.category(split.column, code).drawn();
     match split.test {
         Test::Present => return to_string(["present", "missing"][branch]),
-        Test::Threshold(threshold) => write!(out, "{} {}", ["<=", ">"][branch], view.threshold(threshold))?,
-        Test::Intervals(intervals) => {
-            let [lower, upper] = intervals[branch];
-            let (from, to) = (view.threshold(lower), view.threshold(upper));
-            match (lower.is_finite(), upper.is_finite()) {
-                (false, _) => write!(out, "<= {to}")?,
-                (true, false) => write!(out, "> {from}")?,
-                (true, true) => write!(out, "({from}, {to}]")?,
-            }
+        Test::Threshold(threshold) => {
+            let interval = [[f64::NEG_INFINITY, threshold], [threshold, f64::INFINITY]][branch];
+            write_interval(&mut out, view, split.column, interval)?;
         }
+        Test::Intervals(intervals) => write_interval(&mut out, view, split.column, intervals[branch])?,
         Test::Categories(codes) => write!(out, "{}", category(&codes[branch]))?,
         Test::Subsets { left, right, unseen } => {
             let [own, others] = if branch == 0 { [left, right] } else { [right, left] };
             if branch == unseen && own.len() > MAX_LISTED && others.len() <= MAX_LISTED {
                 write!(out, "any other")?;
             } else {
-                write_list(&mut out, own.iter().map(category))?;
+                write_list(&mut out, own.iter().take(MAX_LISTED).map(category))?;
+                if own.len() > MAX_LISTED {
+                    write!(out, "\nand {} more", own.len() - MAX_LISTED)?;
+                }
                 write!(out, "{}", if branch == unseen { "\nor other" } else { "" })?;
             }
         }
@@ -93,27 +135,43 @@ pub(super) fn branch_text(view: &View, node: usize, split: Split, branch: usize)
     Ok(out.text)
 }
 
-fn write_list(out: &mut Output, names: impl ExactSizeIterator<Item: Display>) -> Result<()> {
-    let hidden = names.len().saturating_sub(MAX_LISTED);
-    for (index, name) in names.take(MAX_LISTED).enumerate() {
+fn write_interval(out: &mut Output, view: &View, column: usize, [lower, upper]: [f64; 2]) -> Result<()> {
+    if let Some(level) = view.only_level(column, [lower, upper]) {
+        return write!(out, "= {}", level.drawn());
+    }
+    let at_most = if view.options.special_characters { "≤" } else { "<=" };
+    let [from, to] = [lower, upper].map(|bound| view.threshold(column, bound, Name::drawn));
+    match (lower.is_finite(), upper.is_finite()) {
+        (false, _) => write!(out, "{at_most} {to}"),
+        (true, false) => write!(out, "> {from}"),
+        (true, true) if view.kind(column) == ColumnKind::Numeric => write!(out, "({from}, {to}]"),
+        (true, true) => write!(out, "> {from}\n{at_most} {to}"),
+    }
+}
+
+fn write_list(out: &mut Output, items: impl Iterator<Item: Display>) -> Result<()> {
+    for (index, item) in items.enumerate() {
         if index > 0 {
             let line = out.text.rsplit('\n').next().unwrap_or_default();
             let separator = if line.len() < LINE_LEN { ", " } else { ",\n" };
             write!(out, "{separator}")?;
         }
-        write!(out, "{name}")?;
+        write!(out, "{item}")?;
     }
-    if hidden > 0 { write!(out, "\nand {hidden} more") } else { Ok(()) }
+    Ok(())
 }
 
 /// A class's colour, as strong as its lead over the next; for a number, blue below the mean and orange above.
 pub(super) fn fill(view: &View, node: usize) -> [u8; 3] {
     let (colour, strength) = match view.predicted_class(node) {
+        _ if !view.options.filled => return [255; 3],
         Some(class) => {
             let summary = view.tree.summary(node);
-            let others = summary.classes.iter().filter(|total| total.class != class);
-            let next = others.map(|total| total.weight / summary.weight).fold(0.0, f64::max);
-            (class_colour(class), view.share(node, class) - next)
+            let heaviest = |is_own| {
+                let totals = summary.classes.iter().filter(|total| (total.class == class) == is_own);
+                totals.map(|total| total.weight).fold(0.0, f64::max)
+            };
+            (class_colour(class), (heaviest(true) - heaviest(false)) / summary.weight)
         }
         None => {
             let offset = view.model.node_prediction(node) - view.model.node_prediction(0);

@@ -1,11 +1,13 @@
 //! JSON, with the nodes in a flat list so that no reader has to recurse.
 
-use std::ops::Range;
+use std::ops::{Not, Range};
 
 use serde::{Serialize, Serializer};
 
+use super::names::Name;
 use super::output::Output;
-use super::view::{Name, View};
+use super::statistics::has_rows;
+use super::view::View;
 use crate::{ClassTotal, ColumnKind, Result, Test, memory};
 
 #[derive(Serialize)]
@@ -14,6 +16,10 @@ struct Column<'a> {
     kind: &'a str,
     #[serde(skip_serializing_if = "<[_]>::is_empty")]
     categories: &'a [String],
+    #[serde(skip_serializing_if = "<[_]>::is_empty")]
+    levels: &'a [String],
+    #[serde(skip_serializing_if = "Not::not")]
+    unused: bool,
 }
 
 #[derive(Serialize)]
@@ -35,7 +41,9 @@ struct Node<'a> {
     weight: f64,
     impurity: f64,
     prediction: Prediction,
-    #[serde(skip_serializing_if = "<[_]>::is_empty", serialize_with = "pairs")]
+    #[serde(skip_serializing_if = "<[_]>::is_empty", serialize_with = "class_rows")]
+    class_rows: &'a [ClassTotal],
+    #[serde(skip_serializing_if = "<[_]>::is_empty", serialize_with = "class_weights")]
     class_weights: &'a [ClassTotal],
     #[serde(skip_serializing_if = "<[_]>::is_empty")]
     probabilities: &'a [f64],
@@ -67,6 +75,7 @@ pub(super) fn write(out: &mut Output, view: &View) -> Result<()> {
     write_field(out, "task", if classify { "classification" } else { "regression" })?;
     write_field(out, "target", view.target())?;
     write_field(out, "criterion", model.params().criterion_for(classify))?;
+    write_field(out, "weighted", view.is_weighted)?;
     write_field(out, "params", model.params())?;
     write_field(
         out,
@@ -75,8 +84,10 @@ pub(super) fn write(out: &mut Output, view: &View) -> Result<()> {
     )?;
     write_list(out, "columns", model.schema().columns.len(), |out, index| {
         let column = &model.schema().columns[index];
-        let kind = if column.kind == ColumnKind::Numeric { "numeric" } else { "categorical" };
-        out.json(Column { name: view.column(index), kind, categories: &column.categories })
+        let (kind, names) = (column.kind, &column.categories[..]);
+        let (levels, categories) = names.split_at(if kind == ColumnKind::Ordered { names.len() } else { 0 });
+        let unused = kind == ColumnKind::Identifier;
+        out.json(Column { name: view.column(index), kind: kind.name(), categories, levels, unused })
     })?;
     write_list(out, "classes", model.classes().len(), |out, class| {
         out.json(Class { label: model.classes()[class], name: view.class(class) })
@@ -99,11 +110,12 @@ pub(super) fn write(out: &mut Output, view: &View) -> Result<()> {
             } else {
                 Prediction::Value(prediction)
             },
+            class_rows: if has_rows(summary.classes) { summary.classes } else { &[] },
             class_weights: summary.classes,
             probabilities: &probabilities,
             split: tree.split(id).map(|crate::Split { column, test, missing }| Split {
                 column,
-                test: test.into(),
+                test: TestFields::new(view, column, test),
                 missing,
                 children: tree.children(id),
             }),
@@ -136,24 +148,57 @@ fn write_list(
 #[derive(Serialize)]
 #[serde(tag = "test", rename_all = "lowercase")]
 enum TestFields<'a> {
-    Threshold { threshold: f64 },
+    Threshold { threshold: f64, shown: Shown<'a> },
     Present,
-    Intervals { intervals: &'a [[f64; 2]] },
+    Intervals { intervals: &'a [[f64; 2]], shown: ShownIntervals<'a> },
     Categories { codes: Codes<'a> },
     Subsets { left: Codes<'a>, right: Codes<'a>, unseen: usize },
 }
 
-impl<'a> From<Test<'a>> for TestFields<'a> {
-    fn from(test: Test<'a>) -> Self {
+impl<'a> TestFields<'a> {
+    fn new(view: &'a View<'a>, column: usize, test: Test<'a>) -> Self {
         match test {
-            Test::Threshold(threshold) => Self::Threshold { threshold },
+            Test::Threshold(threshold) => {
+                Self::Threshold { threshold, shown: Shown { view, column, threshold } }
+            }
             Test::Present => Self::Present,
-            Test::Intervals(intervals) => Self::Intervals { intervals },
+            Test::Intervals(intervals) => {
+                Self::Intervals { intervals, shown: ShownIntervals { view, column, intervals } }
+            }
             Test::Categories(codes) => Self::Categories { codes: Codes(codes) },
             Test::Subsets { left, right, unseen } => {
                 Self::Subsets { left: Codes(left), right: Codes(right), unseen }
             }
         }
+    }
+}
+
+/// A threshold as people read it.
+struct Shown<'a> {
+    view: &'a View<'a>,
+    column: usize,
+    threshold: f64,
+}
+
+impl Serialize for Shown<'_> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        if self.threshold.is_infinite() {
+            return serializer.serialize_none();
+        }
+        serializer.collect_str(&self.view.threshold(self.column, self.threshold, Name::plain))
+    }
+}
+
+struct ShownIntervals<'a> {
+    view: &'a View<'a>,
+    column: usize,
+    intervals: &'a [[f64; 2]],
+}
+
+impl Serialize for ShownIntervals<'_> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let shown = |threshold| Shown { view: self.view, column: self.column, threshold };
+        serializer.collect_seq(self.intervals.iter().map(|bounds| bounds.map(shown)))
     }
 }
 
@@ -167,14 +212,15 @@ impl Serialize for Codes<'_> {
 
 impl Serialize for Name<'_> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        match self {
-            Self::Given(text) => serializer.serialize_str(text),
-            numbered => serializer.collect_str(numbered),
-        }
+        serializer.collect_str(&self.plain())
     }
 }
 
-fn pairs<S: Serializer>(totals: &[ClassTotal], serializer: S) -> Result<S::Ok, S::Error> {
+fn class_rows<S: Serializer>(totals: &[ClassTotal], serializer: S) -> Result<S::Ok, S::Error> {
+    serializer.collect_seq(totals.iter().map(|total| (total.class, total.rows)))
+}
+
+fn class_weights<S: Serializer>(totals: &[ClassTotal], serializer: S) -> Result<S::Ok, S::Error> {
     serializer.collect_seq(totals.iter().map(|total| (total.class, total.weight)))
 }
 

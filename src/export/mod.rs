@@ -1,82 +1,30 @@
 //! A model as text, rules, DOT, JSON or C.
+//!
+//! Each format has a file. They share a `View`, which names and rounds; `condition`, which words a split; and
+//! `statistics`, which words a node's training rows.
 
 mod c;
 mod condition;
 mod dot;
 mod drawing;
 mod json;
+mod names;
 mod numbers;
+mod options;
 mod output;
 mod rules;
+mod statistics;
 mod text;
 mod view;
 mod walk;
 
-use std::str::FromStr;
-
 pub use drawing::NodeDrawing;
+pub use options::{ExportFormat, ExportOptions, NodeLabels};
 use output::Output;
 use view::View;
 
 use crate::error::ensure;
-use crate::{Error, Model, Result};
-
-/// What [`Model::export`] writes. It parses from its name, in any letter case.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum ExportFormat {
-    /// An indented tree.
-    Text,
-    /// An if/then rule for each place where a row can end.
-    Rules,
-    /// A Graphviz graph, coloured by prediction.
-    Dot,
-    /// Every node, for other programs.
-    Json,
-    /// A stand-alone C99 function.
-    C,
-}
-
-impl ExportFormat {
-    /// Every format.
-    pub const ALL: [Self; 5] = [Self::Text, Self::Rules, Self::Dot, Self::Json, Self::C];
-
-    /// The name that `parse` reads.
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Text => "text",
-            Self::Rules => "rules",
-            Self::Dot => "dot",
-            Self::Json => "json",
-            Self::C => "c",
-        }
-    }
-}
-
-impl FromStr for ExportFormat {
-    type Err = Error;
-
-    fn from_str(text: &str) -> Result<Self> {
-        Self::ALL.into_iter().find(|format| format.name().eq_ignore_ascii_case(text)).ok_or_else(|| {
-            let names = Self::ALL.map(Self::name).join(", ");
-            Error::Parameter(format!("unknown export format {text:?}; expected one of {names}"))
-        })
-    }
-}
-
-/// Changes to what an export shows. The default is the whole tree, with the model's own names.
-#[derive(Clone, Copy, Debug, Default)]
-pub struct ExportOptions<'a> {
-    /// Text, rules and DOT: nodes at this depth stand in for their subtrees; the root has depth 0.
-    pub max_depth: Option<usize>,
-    /// A name for each column.
-    pub feature_names: Option<&'a [&'a str]>,
-    /// A name for each of [`Model::classes`], in that order.
-    pub class_names: Option<&'a [&'a str]>,
-    /// The name of the C function, in place of `predict`.
-    pub function_name: Option<&'a str>,
-    /// Text, rules and DOT: rounds thresholds and statistics to this many decimal places.
-    pub decimals: Option<usize>,
-}
+use crate::{Model, Result, memory};
 
 impl Model {
     /// The whole tree in `format`.
@@ -84,18 +32,10 @@ impl Model {
         self.export_with(format, &ExportOptions::default())
     }
 
-    /// The tree in `format`, as `options` say. JSON and C are always whole and exact, so they refuse a depth limit
-    /// and rounding.
+    /// The tree in `format`, as `options` say. A style that does not apply to the format is an error, and so are a
+    /// depth limit and rounding in JSON and C, which are always whole and exact.
     pub fn export_with(&self, format: ExportFormat, options: &ExportOptions) -> Result<String> {
-        let is_exact = matches!(format, ExportFormat::Json | ExportFormat::C);
-        for (name, value) in [("max_depth", options.max_depth), ("decimals", options.decimals)] {
-            ensure!(
-                !is_exact || value.is_none(),
-                Parameter,
-                "{name} does not apply to the {} export, which is always whole and exact",
-                format.name()
-            );
-        }
+        options.check(format)?;
         let write = match format {
             ExportFormat::Text => text::write,
             ExportFormat::Rules => rules::write,
@@ -108,10 +48,22 @@ impl Model {
         Ok(out.text)
     }
 
-    /// The texts and the colour that DOT gives `node`. The depth limit of `options` is left to the caller.
+    /// The texts and the colour that DOT gives each of `nodes`. Layout, shapes and the font are left to the caller.
+    ///
+    /// A call reads the whole tree, to choose the digits that tell its numbers apart.
+    pub fn node_drawings(&self, nodes: &[usize], options: &ExportOptions) -> Result<Vec<NodeDrawing>> {
+        options.check(ExportFormat::Dot)?;
+        let (view, count) = (View::new(self, options)?, self.tree().node_count());
+        let mut drawings = memory::with_capacity(nodes.len())?;
+        for &node in nodes {
+            ensure!(node < count, Parameter, "node is {node}, but the tree has {count} nodes");
+            drawings.push(NodeDrawing::new(&view, node)?);
+        }
+        Ok(drawings)
+    }
+
+    /// [`node_drawings`](Self::node_drawings) for one node.
     pub fn node_drawing(&self, node: usize, options: &ExportOptions) -> Result<NodeDrawing> {
-        let count = self.tree().node_count();
-        ensure!(node < count, Parameter, "node is {node}, but the tree has {count} nodes");
-        NodeDrawing::new(&View::new(self, options)?, node)
+        Ok(self.node_drawings(&[node], options)?.remove(0))
     }
 }

@@ -3,6 +3,7 @@
 use super::condition::Condition;
 use super::numbers::{percent, rows};
 use super::output::Output;
+use super::statistics::Statistics;
 use super::view::View;
 use super::walk::{Step, Visit, walk};
 use crate::Result;
@@ -11,7 +12,8 @@ use crate::memory::{self, TryVec};
 pub(super) fn write(out: &mut Output, view: &View) -> Result<()> {
     let mut rules = Rules { out, view, path: Path::new(view.model.schema().columns.len())?, count: 0 };
     rules.for_each_node(Rules::write_leaf)?;
-    rules.for_each_node(Rules::write_unseen)
+    rules.for_each_node(Rules::write_unseen)?;
+    write!(out, "{}", view.unused_note())
 }
 
 struct Rules<'a> {
@@ -42,13 +44,16 @@ impl Rules<'_> {
             return Ok(());
         }
         self.write_heading(node)?;
-        let (view, summary) = (self.view, self.view.tree.summary(node));
-        let support = percent(summary.weight / view.tree.summary(0).weight);
-        write!(self.out, "{}, support {support}, ", rows(summary.rows))?;
-        match view.predicted_class(node) {
-            Some(class) => writeln!(self.out, "confidence {}", percent(view.share(node, class)))?,
-            None => writeln!(self.out, "sd {}", view.statistic(view.deviation(node)))?,
+        let (view, statistics) = (self.view, Statistics::new(self.view, node)?);
+        let (own, all) = (view.tree.summary(node), view.tree.summary(0));
+        write!(self.out, "{}, support {}", rows(own.rows), percent(own.rows as f64 / all.rows as f64))?;
+        if let Some(share) = statistics.correct {
+            write!(self.out, ", confidence {}", percent(share))?;
         }
+        if view.is_weighted {
+            write!(self.out, ", weighted support {}", percent(own.weight / all.weight))?;
+        }
+        writeln!(self.out, "{}", statistics.line_end(""))?;
         self.write_body(node)
     }
 

@@ -3,11 +3,12 @@
 use std::fmt::Display;
 
 use super::condition::Condition;
-use super::numbers::{percent, rows};
-use super::output::{Output, piece};
+use super::numbers::rows;
+use super::output::{Output, joined, piece};
+use super::statistics::Statistics;
 use super::view::{MISSING_NOTE, View};
 use super::walk::{Edge, Step, Visit, walk};
-use crate::Result;
+use crate::{Result, memory};
 
 /// Deeper lines give their depth as a number, which keeps the size of the text linear.
 const MAX_INDENT: usize = 32;
@@ -22,7 +23,7 @@ pub(super) fn write(out: &mut Output, view: &View) -> Result<()> {
         Step::Leave(Visit { node, depth, split: Some(split), .. }) => match Condition::of_no_branch(split)? {
             Some(_) => {
                 let (column, prediction) = (view.column(split.column), view.prediction(node));
-                writeln!(out, "{}any other {column}: {prediction}", indent(depth + 1))
+                writeln!(out, "{}any other {column}: {prediction}", indent(view, depth + 1))
             }
             None => Ok(()),
         },
@@ -31,7 +32,7 @@ pub(super) fn write(out: &mut Output, view: &View) -> Result<()> {
     if has_branches {
         writeln!(out, "\n{MISSING_NOTE}")?;
     }
-    Ok(())
+    write!(out, "{}", view.unused_note())
 }
 
 fn write_node(out: &mut Output, view: &View, visit: Visit) -> Result<()> {
@@ -40,25 +41,28 @@ fn write_node(out: &mut Output, view: &View, visit: Visit) -> Result<()> {
         Some(Edge { parent, split, branch }) => {
             let condition = Condition::of_branch(split, branch)?;
             let words = condition.describe(view, view.is_marked_missing(parent, split, branch));
-            write!(out, "{}{words}", indent(visit.depth))?;
+            write!(out, "{}{words}", indent(view, visit.depth))?;
         }
         None => write!(out, "{}", view.target())?,
     }
-    let rows = rows(view.tree.summary(node).rows);
     if visit.split.is_some() {
-        return writeln!(out, " ({rows})");
+        write!(out, " ({})", rows(view.tree.summary(node).rows))?;
+    } else {
+        let hidden = if view.tree.is_leaf(node) { "" } else { " ..." };
+        write!(out, ": {} {}{hidden}", view.prediction(node), Statistics::new(view, node)?.line())?;
     }
-    write!(out, ": {} ({rows}, ", view.prediction(node))?;
-    match view.predicted_class(node) {
-        Some(class) => write!(out, "{} correct)", percent(view.share(node, class)))?,
-        None => write!(out, "sd {})", view.statistic(view.deviation(node)))?,
+    if view.options.show_weights && view.model.is_classifier() {
+        let mut weights = memory::filled(view.model.classes().len(), 0.0)?;
+        view.tree.summary(node).classes.iter().for_each(|total| weights[total.class] = total.weight);
+        write!(out, " weights: [{}]", joined(weights.iter().map(|&weight| view.trimmed(weight, 6)), ", "))?;
     }
-    writeln!(out, "{}", if view.tree.is_leaf(node) { "" } else { " ..." })
+    writeln!(out)
 }
 
-fn indent(depth: usize) -> impl Display {
+fn indent(view: &View, depth: usize) -> impl Display {
+    let width = 1 + view.options.spacing;
     piece(move |f| {
-        (0..depth.min(MAX_INDENT)).try_for_each(|_| f.write_str("|   "))?;
+        (0..depth.min(MAX_INDENT)).try_for_each(|_| write!(f, "{:width$}", "|"))?;
         if depth > MAX_INDENT { write!(f, "[depth {depth}] ") } else { Ok(()) }
     })
 }

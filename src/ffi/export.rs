@@ -2,10 +2,11 @@
 
 use std::ffi::c_char;
 use std::mem::MaybeUninit;
+use std::ptr;
 
 use super::handle::{cdtree_tree, model_of};
 use super::inspect::node_range;
-use super::pointers::{Buffer, cleared, optional_text, output, put, text, texts};
+use super::pointers::{Buffer, cleared, input, optional_text, output, put, sized, text, texts};
 use super::status::{Outcome, cdtree_status, guard};
 use crate::memory::TryVec;
 use crate::{ExportOptions, Result};
@@ -16,7 +17,8 @@ use crate::{ExportOptions, Result};
 pub struct cdtree_export_options {
     /// Text, rules and DOT: unless NULL, nodes at this depth stand in for their subtrees.
     pub max_depth: *const usize,
-    /// Text, rules and DOT: unless NULL, numbers are rounded to this many decimal places.
+    /// Text, rules and DOT: unless NULL, numbers are rounded to this many decimal places. A threshold takes
+    /// more where it would otherwise look like 0, or like another threshold of its column.
     pub decimals: *const usize,
     /// Unless NULL, a name for each column.
     pub feature_names: *const *const c_char,
@@ -30,14 +32,80 @@ pub struct cdtree_export_options {
     pub function_name: *const c_char,
 }
 
-/// The pointers in `options` must be valid.
+/// How text and DOT look. Zero it, set `size`, and then set what should change.
+///
+/// An `int32_t` here is on if positive, off if negative, and as by default if 0. The default is off unless stated.
+#[repr(C)]
+#[derive(Clone, Copy, Debug)]
+pub struct cdtree_export_style {
+    /// `sizeof(cdtree_export_style)`.
+    pub size: usize,
+    /// Text: unless NULL, the spaces after each bar of the indentation, in place of 3.
+    pub spacing: *const usize,
+    /// DOT: the nodes that name their id and their impurity: "all" (or NULL), "root" or "none".
+    pub label: *const c_char,
+    /// DOT: unless NULL, the font, in place of Helvetica.
+    pub fontname: *const c_char,
+    /// Text: lists the weight of every class at each node of a classifier.
+    pub show_weights: i32,
+    /// DOT: colours each node by its prediction. On by default.
+    pub filled: i32,
+    /// DOT: shows each node's impurity.
+    pub impurity: i32,
+    /// DOT: shows each node's index.
+    pub node_ids: i32,
+    /// DOT: shows shares of rows in place of counts.
+    pub proportion: i32,
+    /// DOT: draws from left to right.
+    pub rotate: i32,
+    /// DOT: gives boxes round corners. By default, only leaves have them.
+    pub rounded: i32,
+    /// DOT: draws the leaves in one line.
+    pub leaves_parallel: i32,
+    /// DOT: writes the single character U+2264 for `<=`.
+    pub special_characters: i32,
+    /// Leave it 0. It stands where padding would, so that a later field lies past this `size`.
+    pub reserved: i32,
+}
+
+/// `style` must be NULL or valid, and so must the pointers in it, for `'a`.
+unsafe fn styled<'a>(style: *const cdtree_export_style) -> Outcome<ExportOptions<'a>> {
+    let plain = ExportOptions::default();
+    if style.is_null() {
+        return Ok(plain);
+    }
+    let switch = |value: i32| (value != 0).then_some(value > 0);
+    // SAFETY: the same contract, and zero is a value of every field.
+    unsafe {
+        let style = sized(style, 0, "style")?;
+        Ok(ExportOptions {
+            spacing: style.spacing.as_ref().copied().unwrap_or(plain.spacing),
+            label: optional_text(style.label, "label")?.map_or(Ok(plain.label), str::parse)?,
+            fontname: optional_text(style.fontname, "fontname")?,
+            show_weights: style.show_weights > 0,
+            filled: switch(style.filled).unwrap_or(plain.filled),
+            impurity: style.impurity > 0,
+            node_ids: style.node_ids > 0,
+            proportion: style.proportion > 0,
+            rotate: style.rotate > 0,
+            rounded: switch(style.rounded),
+            leaves_parallel: style.leaves_parallel > 0,
+            special_characters: style.special_characters > 0,
+            ..plain
+        })
+    }
+}
+
+/// `style` must be NULL or valid, and so must the pointers in both structs.
 unsafe fn with_options<T>(
     options: Option<&cdtree_export_options>,
+    style: *const cdtree_export_style,
     job: impl FnOnce(&ExportOptions) -> Result<T>,
 ) -> Outcome<T> {
-    let Some(options) = options else { return Ok(job(&ExportOptions::default())?) };
     // SAFETY: the same contract.
     unsafe {
+        let style = styled(style)?;
+        let Some(options) = options else { return Ok(job(&style)?) };
         let names = |start: *const *const c_char, count, name| {
             (!start.is_null() || count > 0).then(|| texts(start, count, name)).transpose()
         };
@@ -48,6 +116,7 @@ unsafe fn with_options<T>(
                 .as_deref(),
             class_names: names(options.class_names, options.class_name_count, "class_names")?.as_deref(),
             function_name: optional_text(options.function_name, "function_name")?,
+            ..style
         })?)
     }
 }
@@ -63,12 +132,26 @@ pub unsafe extern "C" fn cdtree_export(
     out: Option<&mut MaybeUninit<*mut c_char>>,
     size: Option<&mut MaybeUninit<usize>>,
 ) -> cdtree_status {
+    // SAFETY: the same contract.
+    unsafe { cdtree_export_styled(tree, format, options, ptr::null(), out, size) }
+}
+
+/// Like `cdtree_export`, in a `style`, which may be NULL. A style that does not apply to the format is an error.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn cdtree_export_styled(
+    tree: Option<&cdtree_tree>,
+    format: *const c_char,
+    options: Option<&cdtree_export_options>,
+    style: *const cdtree_export_style,
+    out: Option<&mut MaybeUninit<*mut c_char>>,
+    size: Option<&mut MaybeUninit<usize>>,
+) -> cdtree_status {
     guard(|| {
         let (out, model) = (cleared(out, "out")?, model_of(tree)?);
         // SAFETY: the header's rule on pointers.
         let format = unsafe { text(format, "format") }?.parse()?;
         // SAFETY: likewise.
-        let export = unsafe { with_options(options, |options| model.export_with(format, options)) }?;
+        let export = unsafe { with_options(options, style, |options| model.export_with(format, options)) }?;
         *out = Buffer::copy(export.as_bytes())?.release().cast();
         size.map_or(Ok(()), |size| put(Some(size), "size", export.len()))
     })
@@ -78,7 +161,8 @@ pub unsafe extern "C" fn cdtree_export(
 ///
 /// `*out` holds strings end to end, each with its NUL, `*size` bytes in all: the node's label, and then the text
 /// on the branch to each child. It is for `cdtree_free_buffer`. `fill` gets 3 bytes: red, green and blue.
-/// `options` may be NULL; its depth limit is left to the caller.
+/// `options` may be NULL; its depth limit is left to the caller. A call reads the whole tree, to choose the
+/// digits that tell its numbers apart, so draw many nodes with `cdtree_draw_nodes`.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn cdtree_draw_node(
     tree: Option<&cdtree_tree>,
@@ -88,17 +172,38 @@ pub unsafe extern "C" fn cdtree_draw_node(
     size: Option<&mut MaybeUninit<usize>>,
     fill: *mut u8,
 ) -> cdtree_status {
+    // SAFETY: the same contract.
+    unsafe { cdtree_draw_nodes(tree, &node, 1, options, ptr::null(), fill, out, size) }
+}
+
+/// Like `cdtree_draw_node` for each of `count` `nodes` in turn, in a `style`, which may be NULL.
+///
+/// `fill` gets 3 bytes for each node. Layout, shapes and the font are left to the caller.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn cdtree_draw_nodes(
+    tree: Option<&cdtree_tree>,
+    nodes: *const usize,
+    count: usize,
+    options: Option<&cdtree_export_options>,
+    style: *const cdtree_export_style,
+    fill: *mut u8,
+    out: Option<&mut MaybeUninit<*mut c_char>>,
+    size: Option<&mut MaybeUninit<usize>>,
+) -> cdtree_status {
     guard(|| {
         let (out, model) = (cleared(out, "out")?, model_of(tree)?);
-        node_range(model, node, 1)?;
         // SAFETY: the header's rule on pointers.
-        let (drawing, fill) = unsafe {
-            (with_options(options, |options| model.node_drawing(node, options))?, output(fill, 3, "fill")?)
-        };
-        fill.copy_from_slice(&drawing.fill);
+        let (nodes, fill) = unsafe { (input(nodes, count, "nodes")?, output(fill, 3 * count, "fill")?) };
+        nodes.iter().try_for_each(|&node| node_range(model, node, 1).map(drop))?;
+        // SAFETY: likewise.
+        let drawings =
+            unsafe { with_options(options, style, |options| model.node_drawings(nodes, options)) }?;
         let mut strings = Vec::new();
-        for text in [&drawing.label].into_iter().chain(&drawing.branches) {
-            strings.try_extend(text.bytes().filter(|&byte| byte != 0).chain([0]))?;
+        for (drawing, fill) in drawings.iter().zip(fill.as_chunks_mut().0) {
+            *fill = drawing.fill;
+            for text in [&drawing.label].into_iter().chain(&drawing.branches) {
+                strings.try_extend(text.bytes().filter(|&byte| byte != 0).chain([0]))?;
+            }
         }
         put(size, "size", strings.len())?;
         *out = Buffer::copy(&strings)?.release().cast();

@@ -9,7 +9,7 @@ use crate::blueprint::{Ask, Blueprint, column};
 use crate::{samples, trained};
 
 /// Builds one program that reads each model's rows in turn and writes the answers, all as raw doubles.
-fn assert_agreement(models: &[Model], optimisation: &str) {
+pub fn assert_agreement(models: &[Model], optimisation: &str) {
     const ROWS: usize = 3000;
     let (mut source, mut calls) = (String::new(), String::new());
     let (mut input, mut expected) = (Vec::<f64>::new(), Vec::new());

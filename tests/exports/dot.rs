@@ -2,7 +2,7 @@
 
 use std::process::Command;
 
-use cdtree::{ExportFormat, ExportOptions, Model};
+use cdtree::{ExportFormat, ExportOptions, Model, NodeLabels};
 use serde_json::Value;
 
 use crate::blueprint::{Ask, Blueprint, column, every_test};
@@ -47,16 +47,39 @@ fn graphviz_takes_long_names_and_long_lists() {
 fn a_node_drawing_is_what_dot_shows() {
     let model = every_test(true).model();
     let drawing = |node| model.node_drawing(node, &ExportOptions::default()).unwrap();
-    assert_eq!(drawing(0).label, "outlook?\n12 rows\nyes (50%)");
+    assert_eq!(drawing(0).label, "outlook?\n12 rows\n-7: 3, no: 3, yes: 6\nyes (50%)");
     assert_eq!(drawing(1).branches, ["<= 77.5", "> 77.5\nor missing"]);
     assert_eq!(drawing(2).branches, ["Mon, Wed\nor missing", "Tue, Thu\nor other"]);
-    assert_eq!((drawing(4).label.as_str(), drawing(4).branches.len()), ("yes (75%)\n4 rows", 0));
+    assert_eq!(
+        (drawing(4).label.as_str(), drawing(4).branches.len()),
+        ("yes (75%)\n4 rows\nno: 1, yes: 3", 0)
+    );
     let (texts, dot) = (rendered_texts(&model), model.export(ExportFormat::Dot).unwrap());
     for drawing in (0..model.tree().node_count()).map(drawing) {
         let mut lines = drawing.branches.iter().chain([&drawing.label]).flat_map(|text| text.lines());
         assert!(lines.all(|line| texts.iter().any(|text| text == line)));
         assert!(dot.contains(&drawing.fill.map(|channel| format!("{channel:02x}")).concat()));
     }
+}
+
+#[test]
+fn styles_change_what_a_drawing_shows() {
+    let plain = ExportOptions::default();
+    let styled = ExportOptions {
+        label: NodeLabels::Root,
+        filled: false,
+        impurity: true,
+        node_ids: true,
+        proportion: true,
+        special_characters: true,
+        ..plain
+    };
+    let drawings = every_test(true).model().node_drawings(&[0, 1, 4], &styled).unwrap();
+    assert!(drawings[0].label.starts_with("node #0\noutlook?\n100.0% of rows\n"));
+    assert!(drawings[0].label.ends_with("\ngini = 0.625"));
+    assert_eq!(drawings[1].branches[0], "≤ 77.5");
+    assert_eq!(drawings[2].label, "#4\nyes (75%)\n33.3% of rows\nno: 25%, yes: 75%\n0.375");
+    assert_eq!(drawings[2].fill, [255; 3]);
 }
 
 #[test]

@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 
 use crate::samples;
 
-fn parsed(model: &Model) -> Value {
+pub fn parsed(model: &Model) -> Value {
     serde_json::from_str(&model.export(ExportFormat::Json).unwrap()).unwrap()
 }
 

@@ -5,9 +5,12 @@ mod blueprint;
 mod c;
 mod dot;
 mod json;
+mod kinds;
 mod memory;
+mod rounding;
 mod rules;
 mod samples;
+mod statistics;
 #[path = "../model_file/trained.rs"]
 mod trained;
 
@@ -19,7 +22,7 @@ fn text_shows_every_kind_of_test() {
     let expected = "\
 play (12 rows)
 |   outlook = sunny (7 rows)
-|   |   humidity <= 77.5: yes (4 rows, 75% correct)
+|   |   humidity <= 77.5: yes (4 rows, 75% correct) [no: 1, yes: 3]
 |   |   humidity > 77.5 (or missing) (3 rows)
 |   |   |   humidity <= 80 (or missing): -7 (1 row, 100% correct)
 |   |   |   humidity > 90 (2 rows)
@@ -52,7 +55,10 @@ fn options_limit_the_depth_rename_and_round() {
     let export = |format| model.export_with(format, &options).unwrap();
     let (text, rules, dot) =
         (export(ExportFormat::Text), export(ExportFormat::Rules), export(ExportFormat::Dot));
-    assert!(text.contains("|   |   b > 77.50 (or missing): p (3 rows, 66.7% correct) ...\n"), "{text}");
+    assert!(
+        text.contains("|   |   b > 77.50 (or missing): p (3 rows, 66.7% correct) [p: 2, r: 1] ...\n"),
+        "{text}"
+    );
     assert!(!text.contains("|   |   |"), "{text}");
     assert!(rules.contains("(node 5): 3 rows, support 25%, confidence 66.7%") && !rules.contains("(node 6)"));
     assert!(dot.contains("1 -> 5") && dot.contains("dashed") && !dot.contains("5 -> 6"), "{dot}");
@@ -72,6 +78,9 @@ fn bad_options_are_named() {
         ("rules", ExportOptions { decimals: Some(usize::MAX), ..plain }, "at most 100"),
         ("json", ExportOptions { max_depth: Some(1), ..plain }, "max_depth does not apply"),
         ("c", ExportOptions { decimals: Some(1), ..plain }, "decimals does not apply"),
+        ("text", ExportOptions { spacing: 0, ..plain }, "spacing is 0"),
+        ("rules", ExportOptions { show_weights: true, ..plain }, "show_weights does not apply"),
+        ("text", ExportOptions { rotate: true, ..plain }, "rotate does not apply to the text export"),
         ("c", ExportOptions { function_name: Some("f()"), ..plain }, "function_name is \"f()\""),
         ("c", ExportOptions { function_name: Some("1f"), ..plain }, "function_name"),
         ("c", ExportOptions { function_name: Some("inline"), ..plain }, "function_name"),

@@ -76,7 +76,7 @@ fn each_row_matches_the_rule_of_its_node_and_no_other() {
 fn rules_give_support_and_confidence() {
     let rules = every_test(true).model().export(ExportFormat::Rules).unwrap();
     for expected in [
-        "Rule 1 (node 4): 4 rows, support 33.3%, confidence 75%
+        "Rule 1 (node 4): 4 rows, support 33.3%, confidence 75% [no: 1, yes: 3]
   if   outlook = sunny (or missing)
   and  humidity <= 77.5
   then play = yes

@@ -1,0 +1,130 @@
+//! What an export says of a node's training rows. A share is of real rows unless it is called weighted.
+
+use std::cmp::Reverse;
+use std::fmt::Display;
+
+use super::names::Name;
+use super::numbers::{percent, rows};
+use super::output::{joined, piece};
+use super::view::View;
+use crate::memory::{self, TryVec};
+use crate::{ClassTotal, Result};
+
+/// The most classes that a node lists.
+const MAX_CLASSES: usize = 10;
+
+pub(super) struct Statistics<'a> {
+    view: &'a View<'a>,
+    node: usize,
+    /// The predicted class's share of the rows, unless the model did not keep its counts.
+    pub correct: Option<f64>,
+    /// Its share of the weight, if there are weights and other classes.
+    weighted_share: Option<f64>,
+    /// What the model answers for it, if shrinkage moves that off its share.
+    probability: Option<f64>,
+    /// The largest classes, in their own order. Empty if the counts are unknown, or if `correct` says it all.
+    listed: Vec<ClassTotal>,
+}
+
+impl<'a> Statistics<'a> {
+    pub fn new(view: &'a View<'a>, node: usize) -> Result<Self> {
+        let mut new =
+            Self { view, node, correct: None, weighted_share: None, probability: None, listed: Vec::new() };
+        let Some(class) = view.predicted_class(node) else { return Ok(new) };
+        let summary = view.tree.summary(node);
+        if view.model.params().shrinkage > 0.0 {
+            let mut probabilities = memory::filled(view.model.classes().len(), 0.0)?;
+            view.model.node_probabilities(node, &mut probabilities);
+            new.probability = Some(probabilities[class]);
+        }
+        if summary.classes.iter().all(|total| total.class == class) {
+            return Ok(Self { correct: Some(1.0), ..new });
+        }
+        let own = summary.classes.iter().find(|total| total.class == class).copied().unwrap_or_default();
+        new.weighted_share = view.is_weighted.then_some(own.weight / summary.weight);
+        if has_rows(summary.classes) {
+            new.correct = Some(own.rows as f64 / summary.rows as f64);
+            new.listed.try_extend(summary.classes.iter().copied())?;
+            new.listed.sort_unstable_by_key(|total| (total.class != class, Reverse(total.rows), total.class));
+            new.listed.truncate(MAX_CLASSES);
+            new.listed.sort_unstable_by_key(|total| total.class);
+        }
+        Ok(new)
+    }
+
+    /// The figures besides [`correct`](Self::correct), each with its name.
+    pub fn figures(&self) -> impl Iterator<Item: Display> {
+        let (view, node) = (self.view, self.node);
+        let is_regressor = !view.model.is_classifier();
+        let shows_mean = is_regressor && (view.is_weighted || view.model.params().shrinkage > 0.0);
+        let figures = [
+            self.weighted_share.map(Figure::WeightedShare),
+            self.probability.map(Figure::Probability),
+            is_regressor.then(|| Figure::Deviation(view.deviation(node))),
+            shows_mean.then(|| Figure::Mean(view.tree.summary(node).mean)),
+        ];
+        figures.into_iter().flatten().map(move |figure| {
+            piece(move |f| match figure {
+                Figure::WeightedShare(share) => write!(f, "weighted share {}", percent(share)),
+                Figure::Probability(share) => write!(f, "probability {}", percent(share)),
+                Figure::Deviation(value) => write!(f, "{}sd {}", view.weighted(), view.statistic(value)),
+                Figure::Mean(value) => write!(f, "{}mean {}", view.weighted(), view.target_value(value)),
+            })
+        })
+    }
+
+    /// The rows of each listed class, as in `yes: 3`, and then those of the rest. `name` displays a class.
+    pub fn counts<D: Display>(&self, name: fn(Name<'a>) -> D) -> impl Iterator<Item: Display> + Clone {
+        let (view, summary) = (self.view, self.view.tree.summary(self.node));
+        let others = if self.listed.is_empty() { 0 } else { summary.classes.len() - self.listed.len() };
+        let other_rows = summary.rows.saturating_sub(self.listed.iter().map(|total| total.rows).sum());
+        let listed = self.listed.iter().map(|total| (Some(total.class), total.rows));
+        listed.chain((others > 0).then_some((None, other_rows))).map(move |(class, rows)| {
+            piece(move |f| {
+                match class {
+                    Some(class) => write!(f, "{}: ", name(view.class(class)))?,
+                    None => write!(f, "{others} more: ")?,
+                }
+                if view.options.proportion {
+                    percent(rows as f64 / summary.rows as f64).fmt(f)
+                } else {
+                    rows.fmt(f)
+                }
+            })
+        })
+    }
+
+    /// The figures and the counts, to end a list on one line: `, weighted share 70%`, `close`, ` [no: 3, yes: 1]`.
+    pub fn line_end(&self, close: &'static str) -> impl Display {
+        piece(move |f| {
+            self.figures().try_for_each(|figure| write!(f, ", {figure}"))?;
+            f.write_str(close)?;
+            if self.listed.is_empty() {
+                return Ok(());
+            }
+            write!(f, " [{}]", joined(self.counts(Name::counted), ", "))
+        })
+    }
+
+    /// Everything on one line: `(4 rows, 75% correct) [no: 1, yes: 3]`.
+    pub fn line(&self) -> impl Display {
+        piece(move |f| {
+            write!(f, "({}", rows(self.view.tree.summary(self.node).rows))?;
+            self.correct.map_or(Ok(()), |share| write!(f, ", {} correct", percent(share)))?;
+            self.line_end(")").fmt(f)
+        })
+    }
+}
+
+#[derive(Clone, Copy)]
+enum Figure {
+    WeightedShare(f64),
+    Probability(f64),
+    Deviation(f64),
+    Mean(f64),
+}
+
+/// Whether the classes' rows are known.
+pub(super) fn has_rows(classes: &[ClassTotal]) -> bool {
+    classes.iter().any(|total| total.rows > 0)
+}
