@@ -462,7 +462,8 @@ typedef struct cdtree_export_options {
    */
   const size_t *max_depth;
   /**
-   * Text, rules and DOT: unless NULL, numbers are rounded to this many decimal places.
+   * Text, rules and DOT: unless NULL, numbers are rounded to this many decimal places. A threshold takes
+   * more where it would otherwise look like 0, or like another threshold of its column.
    */
   const size_t *decimals;
   /**
@@ -486,6 +487,70 @@ typedef struct cdtree_export_options {
    */
   const char *function_name;
 } cdtree_export_options;
+
+/**
+ * How text and DOT look. Zero it, set `size`, and then set what should change.
+ *
+ * An `int32_t` here is on if positive, off if negative, and as by default if 0. The default is off unless stated.
+ */
+typedef struct cdtree_export_style {
+  /**
+   * `sizeof(cdtree_export_style)`.
+   */
+  size_t size;
+  /**
+   * Text: unless NULL, the spaces after each bar of the indentation, in place of 3.
+   */
+  const size_t *spacing;
+  /**
+   * DOT: the nodes that name their id and their impurity: "all" (or NULL), "root" or "none".
+   */
+  const char *label;
+  /**
+   * DOT: unless NULL, the font, in place of Helvetica.
+   */
+  const char *fontname;
+  /**
+   * Text: lists the weight of every class at each node of a classifier.
+   */
+  int32_t show_weights;
+  /**
+   * DOT: colours each node by its prediction. On by default.
+   */
+  int32_t filled;
+  /**
+   * DOT: shows each node's impurity.
+   */
+  int32_t impurity;
+  /**
+   * DOT: shows each node's index.
+   */
+  int32_t node_ids;
+  /**
+   * DOT: shows shares of rows in place of counts.
+   */
+  int32_t proportion;
+  /**
+   * DOT: draws from left to right.
+   */
+  int32_t rotate;
+  /**
+   * DOT: gives boxes round corners. By default, only leaves have them.
+   */
+  int32_t rounded;
+  /**
+   * DOT: draws the leaves in one line.
+   */
+  int32_t leaves_parallel;
+  /**
+   * DOT: writes the single character U+2264 for `<=`.
+   */
+  int32_t special_characters;
+  /**
+   * Leave it 0. It stands where padding would, so that a later field lies past this `size`.
+   */
+  int32_t reserved;
+} cdtree_export_style;
 
 /**
  * A column of a CSV file.
@@ -995,11 +1060,22 @@ enum cdtree_status cdtree_export(const struct cdtree_tree *tree,
                                  size_t *size);
 
 /**
+ * Like `cdtree_export`, in a `style`, which may be NULL. A style that does not apply to the format is an error.
+ */
+enum cdtree_status cdtree_export_styled(const struct cdtree_tree *tree,
+                                        const char *format,
+                                        const struct cdtree_export_options *options,
+                                        const struct cdtree_export_style *style,
+                                        char **out,
+                                        size_t *size);
+
+/**
  * Gives what the DOT export shows of one node, for drawing the tree some other way.
  *
  * `*out` holds strings end to end, each with its NUL, `*size` bytes in all: the node's label, and then the text
  * on the branch to each child. It is for `cdtree_free_buffer`. `fill` gets 3 bytes: red, green and blue.
- * `options` may be NULL; its depth limit is left to the caller.
+ * `options` may be NULL; its depth limit is left to the caller. A call reads the whole tree, to choose the
+ * digits that tell its numbers apart, so draw many nodes with `cdtree_draw_nodes`.
  */
 enum cdtree_status cdtree_draw_node(const struct cdtree_tree *tree,
                                     size_t node,
@@ -1007,6 +1083,20 @@ enum cdtree_status cdtree_draw_node(const struct cdtree_tree *tree,
                                     char **out,
                                     size_t *size,
                                     uint8_t *fill);
+
+/**
+ * Like `cdtree_draw_node` for each of `count` `nodes` in turn, in a `style`, which may be NULL.
+ *
+ * `fill` gets 3 bytes for each node. Layout, shapes and the font are left to the caller.
+ */
+enum cdtree_status cdtree_draw_nodes(const struct cdtree_tree *tree,
+                                     const size_t *nodes,
+                                     size_t count,
+                                     const struct cdtree_export_options *options,
+                                     const struct cdtree_export_style *style,
+                                     uint8_t *fill,
+                                     char **out,
+                                     size_t *size);
 
 /**
  * Makes a reader, for `cdtree_csv_reader_free`. `schema` may be NULL. Pass a tree's (`cdtree_get_schema`) to

@@ -20,7 +20,9 @@ def moved(thresholds: _c.Doubles) -> _c.Doubles:
     nearest = thresholds.astype(np.float32)
     goes_left = (_shortest(nearest) <= thresholds) | (nearest == thresholds)
     below = np.nextafter(nearest, np.float32(-np.inf))
-    return np.where(goes_left, np.maximum(thresholds, nearest), np.where(nearest < thresholds, below, thresholds))
+    return np.where(
+        goes_left, np.maximum(thresholds, nearest), np.where(nearest < thresholds, below, thresholds)
+    )
 
 
 def too_fine(thresholds: _c.Doubles) -> _c.Doubles:

@@ -91,7 +91,11 @@ class Picture:
         shape = f"{'round' if rounded else 'square'},pad={_PADDING}"
         drawn = {}
         for box in self.boxes:
-            frame = line | {"boxstyle": shape, "facecolor": box.fill, "linestyle": "--" if box.is_cut else "-"}
+            frame = line | {
+                "boxstyle": shape,
+                "facecolor": box.fill,
+                "linestyle": "--" if box.is_cut else "-",
+            }
             top = (box.x, box.y + _PADDING)
             drawn[box.node] = ax.annotate(box.label, top, va="top", bbox=frame, color="k", zorder=4, **style)
         # Edges hang on the boxes, not on the axes, so they stay attached when the figure is laid out again.

@@ -79,7 +79,7 @@ def test_styles_leave_names_alone(name):
 
 def test_a_class_named_like_a_count_keeps_its_name():
     tree = DecisionTreeClassifier().fit([[0], [1]], ["x\n1 row\ny", "z"])
-    assert svg_texts(render(export_graphviz(tree, proportion=True), "svg")).count("1 row") == 1
+    assert "x\\n1 row\\ny (100%)\\n50.0% of rows" in export_graphviz(tree, proportion=True)
 
 
 def test_pictures_tell_small_numbers_apart(ax):
@@ -87,7 +87,10 @@ def test_pictures_tell_small_numbers_apart(ax):
     tree = DecisionTreeRegressor().fit(X, [1.00001, 1.00002, 500])
     for options in ({}, {"precision": 3}):
         plot_tree(tree, ax=ax, **options)
-        for texts in svg_texts(render(export_graphviz(tree, **options), "svg")), [t.get_text() for t in ax.texts]:
+        for texts in (
+            svg_texts(render(export_graphviz(tree, **options), "svg")),
+            [t.get_text() for t in ax.texts],
+        ):
             cuts = sorted(float(text.split()[1]) for text in texts if text.startswith("<="))
             assert X[0][0] <= cuts[0] < X[1][0] <= cuts[1] < X[2][0]
     assert {"1.00001 (sd 0)", "1.00002 (sd 0)"} <= set(svg_texts(render(export_graphviz(tree), "svg")))
@@ -95,7 +98,9 @@ def test_pictures_tell_small_numbers_apart(ax):
 
 def test_graphviz_shows_names_as_typed_and_each_option(stump):
     plain = svg_texts(render(export_graphviz(stump), "svg"))
-    assert {f"{AWKWARD}?", "<i>low (75%)", "4 rows", "gini = 0.375", "<= 3.5", "<i>low: 3, high: 1"} <= set(plain)
+    assert {f"{AWKWARD}?", "<i>low (75%)", "4 rows", "gini = 0.375", "<= 3.5", "<i>low: 3, high: 1"} <= set(
+        plain
+    )
     options = {"node_ids": True, "proportion": True, "special_characters": True, "precision": 2}
     changed = svg_texts(render(export_graphviz(stump, label="root", **options), "svg"))
     assert {"node #0", "#2", "25.0% of rows", "gini = 0.38", "0", "≤ 3.50"} <= set(changed)

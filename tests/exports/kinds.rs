@@ -41,7 +41,7 @@ fn a_time_shows_as_much_of_the_clock_as_its_threshold_has() {
         (ColumnKind::Instant, [MARCH + 60.0, MARCH + 120.0], "2024-03-01 00:01:00 UTC"),
         (ColumnKind::TimeOfDay, [9.0 * 3600.0, 10.0 * 3600.0], "09:00:00"),
         (ColumnKind::Duration, [2.0 * DAY, 3.0 * DAY], "2 days"),
-        (ColumnKind::Duration, [2e-9, 6e-9], "00:00:00 + 4e-9 s"),
+        (ColumnKind::Duration, [2e-9, 6e-9], "0 days + 4e-9 s"),
     ] {
         let model = fitted(kind, Algorithm::Cart, &[lower, upper], &[0, 1]);
         assert_shows(
