@@ -5,6 +5,7 @@
 # make accuracy   prints cross-validated scores beside those of four peers
 # make bench      times cdtree beside its peers
 # make header     regenerates include/cdtree.h from src/ffi
+# make settings   regenerates the lists of settings in the header and in docs/settings.md
 # make picture    redraws docs/tree.png
 #
 # Each installs the Debian packages that it lacks, or names them if it may not.
@@ -32,7 +33,7 @@ COMPILE_C = $(CC) -std=c99 $(WARNINGS) $(CFLAGS) -Iinclude
 COMPILE_CXX = $(CXX) -std=c++11 $(WARNINGS) $(CXXFLAGS) -Iinclude $(EIGEN)
 LINK = $(LDFLAGS) -Lbuild/lib -lcdtree -Wl,-rpath,'$$ORIGIN/../lib' $(SYSTEM_LIBS)
 
-.PHONY: all accuracy demo test install header picture bench-cpp clean tools test-tools lint test-rust
+.PHONY: all accuracy demo test install header settings picture bench-cpp clean tools test-tools lint test-rust
 .DELETE_ON_ERROR:
 
 all: $(STATIC) $(SHARED)
@@ -86,6 +87,10 @@ picture: build/examples/loans
 header: | tools
 	cp "$$($(CARGO) check --message-format=json-render-diagnostics | \
 		sed -n 's|.*"out_dir":"\([^"]*/cdtree-[0-9a-f]*/out\)".*|\1|p')/cdtree.h" include/cdtree.h
+
+settings: | tools
+	CDTREE_WRITE_SETTINGS=1 $(CARGO) test --locked --test settings are_current
+	$(MAKE) header
 
 ABSOLUTE_PREFIX = $(shell realpath -ms "$(PREFIX)")
 ROOT = $(DESTDIR)$(ABSOLUTE_PREFIX)

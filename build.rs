@@ -29,6 +29,11 @@ fn main() -> Result<(), Box<dyn Error>> {
     config.after_includes = Some(format!("\n#define CDTREE_VERSION \"{}\"", env!("CARGO_PKG_VERSION")));
     config.cpp_compat = true;
     let header = cbindgen::Builder::new().with_config(config).with_src("src/ffi/mod.rs").generate()?;
-    header.write_to_file(Path::new(&env::var("OUT_DIR")?).join("cdtree.h"));
+    let mut text = Vec::new();
+    header.write(&mut text);
+    // `make settings` writes this list from the table of settings.
+    let settings = fs::read_to_string("src/ffi/settings.txt")?.trim_end().replace('\n', "\n * ");
+    let text = String::from_utf8(text)?.replace("@SETTINGS@", &settings);
+    fs::write(Path::new(&env::var("OUT_DIR")?).join("cdtree.h"), text)?;
     Ok(())
 }

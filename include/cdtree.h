@@ -223,6 +223,44 @@ typedef struct cdtree_text {
 } cdtree_text;
 
 /**
+ * Describes one setting. Its texts last as long as the library.
+ */
+typedef struct cdtree_setting {
+  /**
+   * What the calls that set and get it take.
+   */
+  struct cdtree_text name;
+  /**
+   * What it means.
+   */
+  struct cdtree_text doc;
+  /**
+   * Whether `cdtree_set_int` takes it.
+   */
+  int32_t takes_int;
+  /**
+   * Whether `cdtree_set_double` takes it.
+   */
+  int32_t takes_double;
+  /**
+   * Whether `cdtree_set_string` takes it.
+   */
+  int32_t takes_string;
+  /**
+   * Whether its int is 0 or 1.
+   */
+  int32_t is_flag;
+  /**
+   * Whether the int -1, or the double 0, turns it off.
+   */
+  int32_t is_optional;
+  /**
+   * Whether it applies to any regression tree.
+   */
+  int32_t for_regression;
+} cdtree_setting;
+
+/**
  * The whole of a schema.
  */
 typedef struct cdtree_schema_info {
@@ -702,51 +740,67 @@ enum cdtree_status cdtree_predict(const struct cdtree_tree *tree,
                                   int32_t *labels);
 
 /**
- * Changes an integer setting. Settings apply to the next build; "threads" also to batch prediction.
+ * Changes an int setting. Settings apply to the next build. Each is listed with its default and its values.
  *
  * ```text
- * name               default  meaning
- * max_depth          -1       the greatest depth of a leaf (the root's is 0); negative for no limit
- * max_leaf_nodes     -1       the most leaves, best split first; negative for no limit
- * min_samples_split  2        the fewest rows that a node needs to be split
- * min_samples_leaf   1        the fewest rows in a leaf
- * max_features       "all"    the number of columns that each node draws
- * guide_rows         0        CART: synthetic rows, labelled by a small forest, that help choose splits
- * seed               0        seeds "max_features", "guide_rows" and the folds of "auto"
- * max_bin            0        ID3: the most intervals of a numeric column; 0 stops by the MDL rule
- * subtree_raising    1        C4.5: whether pruning may replace a node by its largest branch
- * fold_leaves        0        whether sibling leaves of one class are folded into their parent
- * threads            0        the most threads; 0 is OMP_NUM_THREADS, or else the usable cores
+ * algorithm = CART: "ID3", "C4.5", "CART", "auto"
+ *     The kind of tree.
+ * criterion = default: "default", "gini", "entropy", "squared_error"
+ *     The measure of impurity. By default it is the algorithm's own: entropy for ID3 and C4.5, Gini for
+ *     CART, and squared error for regression.
+ * max_depth = -1: int, at least 0, or negative for none
+ *     The greatest depth of a leaf; the root has depth 0.
+ * max_leaf_nodes = -1: int, at least 2, or negative for none
+ *     The most leaves. The split that lowers impurity most is made first.
+ * min_samples_split = 2: int, at least 2
+ *     The fewest rows that a node needs to be split.
+ * min_samples_leaf = 1: int, at least 1
+ *     The fewest rows in a leaf.
+ * min_weight_fraction_leaf = 0: double, in [0, 0.5]
+ *     The least share of the total weight in a leaf.
+ * min_impurity_decrease = 0: double, finite and not negative
+ *     The least fall in impurity for a split, times the node's share of the total weight.
+ * min_info_gain = 0: double, finite and not negative
+ *     The least information gain, in bits, for a split or for a bisection. For classification only.
+ * max_features = all: "all", "sqrt", "log2", int, at least 1, or double, in (0, 1]
+ *     How many columns each node draws to choose its split from.
+ * guide_rows = 0: int, at least 0
+ *     For each training row, how many synthetic rows help to choose the splits; 0 is off. A small forest
+ *     labels them. The nodes' values still come from the training rows alone. For CART or auto only.
+ * seed = 0: int
+ *     Seeds the draws of `max_features`, of `guide_rows` and of the folds of `"auto"`.
+ * max_bin = 0: int, at least 0
+ *     The most intervals of a numeric column, from 2; 0 stops by the MDL rule. For ID3 only.
+ * discretiser = bisection: "bisection", "optimal", "kmeans"
+ *     How the intervals are found. All but bisection need a `max_bin`. For ID3 only.
+ * ccp_alpha = 0: double, finite and not negative
+ *     The cost of a leaf in cost-complexity pruning; 0 is off.
+ * confidence = 0.25: double, in (0, 0.5], or 0 for none
+ *     The confidence of pessimistic pruning. Lower prunes more, and none does not prune. A validation set
+ *     prunes in its place. For C4.5 only.
+ * subtree_raising = 1: int, 0 or 1
+ *     Whether pessimistic pruning may replace a node by its largest branch. For C4.5 only.
+ * fold_leaves = 0: int, 0 or 1
+ *     Whether to fold sibling leaves that predict the same class into their parent. `"auto"` always does.
+ *     For classification only.
+ * shrinkage = 0: double, finite and not negative
+ *     Hierarchical shrinkage: each step from a parent's value to its child's is divided by `1 + shrinkage /
+ *     parent's weight`.
+ * class_weight = uniform: "uniform", "balanced"
+ *     Factors on the weights, by class. For classification only.
+ * threads = 0: int, at least 0
+ *     The most threads, for batch prediction too; 0 is OMP_NUM_THREADS, or else the usable cores.
  * ```
  */
 enum cdtree_status cdtree_set_int(struct cdtree_tree *tree, const char *name, int64_t value);
 
 /**
- * Changes a real-valued setting.
- *
- * ```text
- * name                      default  meaning
- * min_weight_fraction_leaf  0        the least share of the total weight in a leaf, up to 0.5
- * min_impurity_decrease     0        the least fall in impurity, times the node's share of the weight
- * min_info_gain             0        the least gain in bits, for a classifier's split or a bisection
- * max_features              "all"    the share of the columns that each node draws, in (0, 1]
- * ccp_alpha                 0        the cost of a leaf in cost-complexity pruning; 0 is off
- * confidence                0.25     C4.5: pessimistic pruning, up to 0.5; lower prunes more, 0 is off
- * shrinkage                 0        pulls each node's prediction towards its parent's
- * ```
+ * Changes a setting that `cdtree_set_int` lists as a double.
  */
 enum cdtree_status cdtree_set_double(struct cdtree_tree *tree, const char *name, double value);
 
 /**
- * Changes a setting that takes a word, in any letter case. The first word of each is its default.
- *
- * ```text
- * algorithm     CART, ID3, C4.5, auto
- * criterion     default (the algorithm's own), gini, entropy, squared_error
- * max_features  all, sqrt, log2
- * discretiser   bisection, optimal, kmeans
- * class_weight  uniform, balanced
- * ```
+ * Changes a setting that `cdtree_set_int` lists with words, which may be in any letter case.
  */
 enum cdtree_status cdtree_set_string(struct cdtree_tree *tree, const char *name, const char *value);
 
@@ -791,6 +845,41 @@ enum cdtree_status cdtree_get_class_weights(const struct cdtree_tree *tree,
  * "auto" they are the ones that it chose.
  */
 enum cdtree_status cdtree_fitted_settings(const struct cdtree_tree *tree, struct cdtree_tree **out);
+
+/**
+ * The number of settings that shape a tree, which is all but "threads".
+ */
+size_t cdtree_setting_count(void);
+
+/**
+ * Describes the setting at `index`, from 0. A new handle holds its default.
+ */
+enum cdtree_status cdtree_describe_setting(size_t index, struct cdtree_setting *setting);
+
+/**
+ * Whether a build reads a setting under the handle's "algorithm": of a classifier, or with `classify` 0 of a
+ * regressor.
+ */
+enum cdtree_status cdtree_setting_applies(const struct cdtree_tree *tree,
+                                          const char *name,
+                                          int32_t classify,
+                                          int32_t *applies);
+
+/**
+ * Lists the changed settings that a build would accept and not read: a line for each, which starts with its name
+ * and says why. `*lines` is empty if there are none, and is for `cdtree_free_buffer`.
+ */
+enum cdtree_status cdtree_unused_settings(const struct cdtree_tree *tree,
+                                          int32_t classify,
+                                          char **lines);
+
+/**
+ * The criterion that a build would use, or "default" if "auto" is to choose it. For that of a built tree, ask its
+ * `cdtree_fitted_settings`.
+ */
+enum cdtree_status cdtree_get_criterion(const struct cdtree_tree *tree,
+                                        int32_t classify,
+                                        struct cdtree_text *criterion);
 
 /**
  * Makes a schema of `cols` unnamed numeric columns, for `cdtree_schema_free`.
@@ -1027,9 +1116,11 @@ enum cdtree_status cdtree_get_node_class_weights(const struct cdtree_tree *tree,
 enum cdtree_status cdtree_get_tuning(const struct cdtree_tree *tree, struct cdtree_tuning *tuning);
 
 /**
- * Writes the tree, its schema and its settings to a file. An old file is replaced at once or not at all.
+ * Writes the tree, its schema and its settings to a file. An old file keeps its access rights, and is replaced
+ * at once or not at all wherever a new file can be given them.
  */
-enum cdtree_status cdtree_save(const struct cdtree_tree *tree, const char *path);
+enum cdtree_status cdtree_save(const struct cdtree_tree *tree,
+                               const char *path);
 
 /**
  * Reads a saved tree into a new handle, for `cdtree_free`, which takes on its settings and its schema. The whole

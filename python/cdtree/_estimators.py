@@ -18,6 +18,7 @@ class DecisionTreeClassifier(ClassifierMixin, BaseDecisionTree):
     ----------
     algorithm : {"cart", "id3", "c4.5", "auto"}
         "auto" chooses the settings by cross-validation, and reports `best_params_` and `best_score_`.
+        A parameter that the algorithm does not read gives a warning.
     criterion : {"gini", "entropy", "log_loss"}
         The default stands for the algorithm's own: ID3 and C4.5 use entropy, and "auto" chooses.
     splitter, monotonic_cst

@@ -1,11 +1,11 @@
-"""An estimator's parameters to and from the library's settings, which check their own ranges."""
+"""An estimator's parameters to and from the library's settings, whose types and ranges the library gives."""
 
 import math
 import warnings
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from numbers import Integral, Real
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from joblib import cpu_count
@@ -18,32 +18,31 @@ from ._native import ffi, lib
 
 Setting = int | float | str
 
-# Parameters that are settings of the same name: their type, and the setting that stands for None.
-_PLAIN: dict[str, tuple[type, Setting | None]] = {
-    "algorithm": (str, None),
-    "max_depth": (int, -1),
-    "max_leaf_nodes": (int, -1),
-    "min_samples_split": (int, None),
-    "min_samples_leaf": (int, None),
-    "min_weight_fraction_leaf": (float, None),
-    "min_impurity_decrease": (float, None),
-    "min_info_gain": (float, None),
-    "ccp_alpha": (float, None),
-    "max_bin": (int, None),
-    "discretiser": (str, None),
-    "confidence": (float, 0.0),
-    "subtree_raising": (bool, None),
-    "fold_leaves": (bool, None),
-    "shrinkage": (float, None),
-    "guide_rows": (int, None),
-}
+
+class Description(NamedTuple):
+    """What the library says of one setting."""
+
+    types: tuple[type, ...]
+    # The value that stands for None, if it takes None.
+    unset: Setting | None
+    for_regression: bool
+
+
+def _describe(index: int) -> tuple[str, Description]:
+    found = _c.result("cdtree_setting", lib.cdtree_describe_setting, index)
+    takes = {str: found.takes_string, bool if found.is_flag else int: found.takes_int, float: found.takes_double}
+    types = tuple(kind for kind, is_taken in takes.items() if is_taken)
+    unset = (-1 if found.takes_int else 0.0) if found.is_optional else None
+    return _c.text(found.name), Description(types, unset, bool(found.for_regression))
+
+
+SETTINGS = dict(map(_describe, range(lib.cdtree_setting_count())))
 _ACCEPTED: dict[type, tuple[tuple[type, ...], str]] = {
     str: ((str,), "a string"),
     int: ((int, Integral), "an integer"),
     float: ((float, Real), "a number"),
     bool: ((bool, np.bool_), "True or False"),
 }
-_ALGORITHM_OF = {"max_bin": "id3", "discretiser": "id3", "confidence": "c4.5", "subtree_raising": "c4.5"}
 _ONLY_VALUE = {"splitter": "best", "monotonic_cst": None}
 _SYNONYMS = {"log_loss": "entropy", "friedman_mse": "squared_error"}
 
@@ -53,45 +52,59 @@ def write(tree: Any, params: Mapping[str, Any], data: _c.Dataset, labels: Labels
     for name, value in params.items():
         if name in _ONLY_VALUE:
             raise ValueError(f"{name} is {value!r}; cdtree supports only {_ONLY_VALUE[name]!r}")
-        if name in _PLAIN:
-            put(tree, name, _plain(name, _row_count(name, value, len(data.x))))
-        elif name == "n_jobs":
+        if name == "n_jobs":
             put(tree, "threads", threads(value))
+        elif name in SETTINGS and labels is None and not SETTINGS[name].for_regression:
+            raise ValueError(f"{name} does not apply to regression")
+        elif name == "class_weight" and labels is not None and isinstance(value, Mapping):
+            _write_class_weights(tree, value, data.labels(), labels)
         elif name == "criterion":
             put(tree, name, _SYNONYMS.get(_typed(name, value, str), value))
-        elif name == "max_features":
-            kind = str if isinstance(value, str) else int if isinstance(value, Integral) else float
-            put(tree, name, _typed(name, value, kind))
-        elif name == "class_weight" and labels is not None:
-            _write_class_weight(tree, value, data.labels(), labels)
-        if name in _ALGORITHM_OF:
-            _check_use(name, str(params.get("algorithm")).lower(), labels is not None)
+        elif name in SETTINGS:
+            put(tree, name, _setting(name, _row_count(name, value, len(data.x))))
     # As in scikit-learn, no random_state means fresh draws of columns at each fit.
     if "random_state" in params or "max_features" in params:
         put(tree, "seed", _seed(params.get("random_state")))
+    if params:
+        _warn_of_unused(tree, labels is not None)
 
 
 def read(tree: Any, labels: Labels | None) -> dict[str, Any]:
-    """The parameters that give the settings of `tree`, some of which only a classifier has."""
-    params = {}
-    for name, (kind, unset) in _PLAIN.items():
-        value = _get(tree, name, kind)
-        params[name] = None if value == unset else value
-    for name, algorithm in _ALGORITHM_OF.items():
-        if params["algorithm"] != algorithm:
-            del params[name]
-    criterion = _get(tree, "criterion", str)
-    if criterion != "default" and params["algorithm"] == "cart":
-        params["criterion"] = criterion
-    for kind in (str, int, float):  # It answers to the one type that it holds.
-        with suppress(ValueError):
-            value = _get(tree, "max_features", kind)
-            params["max_features"] = None if value == "all" else value
-    seed = _get(tree, "seed", int)
+    """The parameters that give the settings of `tree`, of those that apply to its algorithm and task."""
+    classify = labels is not None
+    params = {
+        name: _get(tree, name)
+        for name in SETTINGS
+        if _c.result("int32_t", lib.cdtree_setting_applies, tree, name.encode(), classify)
+    }
+    # An estimator's default criterion stands for the algorithm's own.
+    with _handle(lib.cdtree_clone, tree) as plain:
+        put(plain, "criterion", "default")
+        if params["criterion"] in ("default", _criterion(plain, classify)):
+            del params["criterion"]
+    if params["max_features"] == "all":
+        params["max_features"] = None
+    seed = params.pop("seed")
     params["random_state"] = seed if seed or params["max_features"] else None
-    if labels is not None:
-        params["class_weight"] = _read_class_weight(tree, labels)
+    if labels is not None and params["class_weight"] != "balanced":
+        is_uniform = params["class_weight"] == "uniform"
+        params["class_weight"] = None if is_uniform else _read_class_weights(tree, labels)
     return params
+
+
+def criterion(tree: Any) -> str:
+    """What the impurity of a built `tree` measures."""
+    with _handle(lib.cdtree_fitted_settings, tree) as fitted:
+        return _criterion(fitted, _c.result("cdtree_shape", lib.cdtree_get_shape, tree).classes > 0)
+
+
+def chosen(params: Mapping[str, Any], defaults: Mapping[str, Any], categorical: Iterable[int]) -> dict[str, Any]:
+    """`best_params_`: all that an estimator with these `defaults` needs to grow a tree again.
+
+    `params` is what `read` gives for the tree's fitted settings, and `categorical` its categorical columns.
+    """
+    params = {**params, "categorical_features": list(categorical) or None}
+    return {name: value for name, value in params.items() if name == "algorithm" or value != defaults.get(name, value)}
 
 
 def put(tree: Any, name: str, value: Setting) -> None:
@@ -111,27 +124,46 @@ def threads(n_jobs: Any) -> int:
     return 0 if count == -1 else count if count > 0 else max(1, cpu_count() + 1 + count)
 
 
-def _get(tree: Any, name: str, kind: type) -> Any:
+def _handle(function: Any, tree: Any) -> Any:
+    return ffi.gc(_c.result("cdtree_tree *", function, tree), lib.cdtree_free)
+
+
+def _criterion(tree: Any, classify: bool) -> str:
+    return _c.text(_c.result("cdtree_text", lib.cdtree_get_criterion, tree, classify))
+
+
+def _get(tree: Any, name: str) -> Any:
+    *others, last = SETTINGS[name].types
+    for kind in others:
+        with suppress(ValueError):  # It answers to the one type that it holds.
+            return _get_as(tree, name, kind)
+    value = _get_as(tree, name, last)
+    return None if value == SETTINGS[name].unset else value
+
+
+def _get_as(tree: Any, name: str, kind: type) -> Any:
     if kind is str:
         return _c.text(_c.result("cdtree_text", lib.cdtree_get_string, tree, name.encode())).lower()
     c_type, function = ("double", lib.cdtree_get_double) if kind is float else ("int64_t", lib.cdtree_get_int)
     return kind(_c.result(c_type, function, tree, name.encode()))
 
 
-def _typed(name: str, value: Any, kind: type) -> Any:
-    accepted, description = _ACCEPTED[kind]
-    if not isinstance(value, accepted):
-        raise ValueError(f"{name} is {value!r}; it must be {description}")
-    return kind(value)
+def _typed(name: str, value: Any, *kinds: type) -> Any:
+    """`value` as the first of `kinds` that it suits."""
+    for kind in kinds:
+        if isinstance(value, _ACCEPTED[kind][0]):
+            return kind(value)
+    raise ValueError(f"{name} is {value!r}; it must be {' or '.join(_ACCEPTED[kind][1] for kind in kinds)}")
 
 
-def _plain(name: str, value: Any) -> Setting:
-    kind, unset = _PLAIN[name]
-    if unset is None:
-        return _typed(name, value, kind)
-    if value is not None and _typed(name, value, kind) <= 0:
+def _setting(name: str, value: Any) -> Setting:
+    types, unset, _ = SETTINGS[name]
+    if value is None and unset is not None:
+        return unset
+    setting = _typed(name, value, *types)
+    if unset is not None and setting <= 0:
         raise ValueError(f"{name} is {value!r}; it must be above 0, or None")
-    return unset if value is None else kind(value)
+    return setting
 
 
 def _row_count(name: str, value: Any, rows: int) -> Any:
@@ -144,12 +176,11 @@ def _row_count(name: str, value: Any, rows: int) -> Any:
     return max(least, math.ceil(value * rows))
 
 
-def _check_use(name: str, algorithm: str, classify: bool) -> None:
-    if not classify:
-        raise ValueError(f"{name} does not apply to regression")
-    # Only a warning, so that one grid may cross algorithms with their settings.
-    if algorithm not in (_ALGORITHM_OF[name], "auto"):
-        warnings.warn(f"{name} has no effect unless algorithm is {_ALGORITHM_OF[name]!r}", stacklevel=5)
+def _warn_of_unused(tree: Any, classify: bool) -> None:
+    """Only warns, so that one grid may cross algorithms with their settings."""
+    with ffi.gc(_c.result("char *", lib.cdtree_unused_settings, tree, classify), lib.cdtree_free_buffer) as lines:
+        for line in ffi.string(lines).decode().splitlines():
+            warnings.warn(line.lower(), stacklevel=6)
 
 
 def _seed(random_state: Any) -> int:
@@ -160,23 +191,17 @@ def _seed(random_state: Any) -> int:
     raise ValueError(f"random_state is {random_state!r}; it must be an integer from 0, a RandomState or None")
 
 
-def _write_class_weight(tree: Any, value: Any, codes: _c.Codes, labels: Labels) -> None:
-    if not isinstance(value, Mapping):
-        put(tree, "class_weight", _typed("class_weight", value, str))
-        return
+def _write_class_weights(tree: Any, value: Mapping[Any, float], codes: _c.Codes, labels: Labels) -> None:
     classes = labels.decode(codes)
     factors = compute_class_weight(dict(value), classes=classes, y=classes)
     _c.check(lib.cdtree_set_class_weights(tree, _c.pointer(codes), _c.pointer(factors), len(codes)))
 
 
-def _read_class_weight(tree: Any, labels: Labels) -> Any:
-    word = _get(tree, "class_weight", str)
-    if word != "by_label":
-        return None if word == "uniform" else word
+def _read_class_weights(tree: Any, labels: Labels) -> dict[Any, float]:
     count = _c.result("size_t", lib.cdtree_get_class_weights, tree, ffi.NULL, ffi.NULL, 0)
     codes, factors = np.empty(count, np.int32), np.empty(count)
     _c.result("size_t", lib.cdtree_get_class_weights, tree, _c.pointer(codes), _c.pointer(factors), count)
-    chosen = factors != 1
+    kept = factors != 1
     if labels.named is not None:
-        chosen &= (codes >= 0) & (codes < len(labels.named))
-    return dict(zip(labels.decode(codes[chosen]).tolist(), factors[chosen].tolist(), strict=True))
+        kept &= (codes >= 0) & (codes < len(labels.named))
+    return dict(zip(labels.decode(codes[kept]).tolist(), factors[kept].tolist(), strict=True))

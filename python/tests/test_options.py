@@ -1,12 +1,15 @@
 """Each setting reaches the library, and one that cannot be honoured is refused."""
 
+import json
+
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
+from sklearn.base import clone
 from sklearn.datasets import make_classification
 from sklearn.exceptions import NotFittedError
 
-from cdtree import DecisionTreeClassifier, DecisionTreeRegressor
+from cdtree import DecisionTreeClassifier, DecisionTreeRegressor, _settings
 
 
 def leaves(data, *algorithm, **params):
@@ -77,9 +80,28 @@ def test_unsupported_regression_values_raise(iris, params):
         DecisionTreeRegressor(**params).fit(*iris)
 
 
-def test_a_setting_of_another_algorithm_warns(iris):
-    with pytest.warns(UserWarning, match="max_bin.*id3"):
-        DecisionTreeClassifier(max_bin=3).fit(*iris)
+@pytest.mark.parametrize("algorithm", ["id3", "c4.5", "cart", "auto"])
+@pytest.mark.parametrize(
+    ("params", "owner"), [({"max_bin": 3}, "id3"), ({"confidence": None}, "c4.5"), ({"subtree_raising": False}, "c4.5")]
+)
+def test_a_setting_of_another_algorithm_warns(iris, algorithm, params, owner, recwarn):
+    DecisionTreeClassifier(algorithm, **params).fit(*iris)
+    expected = [f"{name} has no effect under {algorithm}; it applies to {owner}" for name in params]
+    assert [str(warning.message) for warning in recwarn] == ([] if algorithm == owner else expected)
+
+
+@pytest.mark.parametrize("kind", [DecisionTreeClassifier, DecisionTreeRegressor])
+def test_the_signature_has_each_setting_with_its_default(kind):
+    params, classify = kind().get_params(), kind is DecisionTreeClassifier
+    settings = {name for name, setting in _settings.SETTINGS.items() if classify or setting.for_regression}
+    others = {"splitter", "monotonic_cst", "random_state", "categorical_features", "n_jobs", "verbose"}
+    refused = set() if classify else {"max_bin", "min_info_gain"}
+    assert set(params) == (settings - {"seed"}) | others | refused
+    # Only changed parameters are passed on, so the defaults must be the library's.
+    for algorithm in ["id3", "c4.5", "cart"] if classify else ["cart"]:
+        model = kind(algorithm).fit([[0], [1]], [0, 1])._fitted()
+        assert model.params().items() <= (params | {"algorithm": algorithm}).items()
+        assert _settings.criterion(model.handle) == (params["criterion"] if algorithm == "cart" else "entropy")
 
 
 def test_numpy_scalars_and_huge_limits(noisy):
@@ -161,6 +183,32 @@ def test_auto_reports_its_choice(noisy, kind):
     assert abs(tree.best_score_ - held_out) < 0.15
     assert_array_equal(kind(**tree.best_params_).fit(X[:800], y[:800]).predict(X), tree.predict(X))
     assert not hasattr(tree.set_params(algorithm="cart").fit(X, y), "best_score_")
+
+
+@pytest.mark.parametrize(
+    ("kind", "params"),
+    [
+        (DecisionTreeClassifier, {}),
+        (DecisionTreeClassifier, {"categorical_features": None, "random_state": 0}),
+        (DecisionTreeClassifier, {"class_weight": {"yes": 3}, "criterion": "log_loss"}),
+        (DecisionTreeClassifier, {"class_weight": "balanced", "min_samples_leaf": 0.02, "max_depth": 4}),
+        (DecisionTreeClassifier, {"max_features": 0.5, "min_samples_split": 0.1}),
+        (DecisionTreeClassifier, {"max_features": 1.0, "random_state": np.random.RandomState(1)}),
+        (DecisionTreeRegressor, {"categorical_features": [False, True, False], "random_state": 3}),
+        (DecisionTreeRegressor, {"max_features": "sqrt", "min_samples_leaf": 0.001, "guide_rows": 2}),
+    ],
+)
+@pytest.mark.filterwarnings("error")
+def test_best_params_give_the_same_tree(kind, params):
+    rng = np.random.default_rng(0)
+    X = np.c_[rng.normal(size=300), rng.integers(0, 9, 300), rng.normal(size=300)]
+    y = X[:, 0] + 2 * (X[:, 1] % 2) + rng.normal(size=300) / 2
+    y = np.where(y > 1, "yes", "no") if kind is DecisionTreeClassifier else y
+    tree = kind("auto", **{"categorical_features": [1]} | params).fit(X, y)
+    nodes = json.loads(tree.export("json"))["nodes"]
+    assert len(nodes) > 1
+    for again in (kind(**tree.best_params_), clone(tree).set_params(**tree.best_params_)):
+        assert json.loads(again.fit(X, y).export("json"))["nodes"] == nodes
 
 
 def test_an_unfitted_tree_says_so(tmp_path):

@@ -4,102 +4,26 @@ use std::ffi::c_char;
 use std::mem::MaybeUninit;
 
 use super::handle::{cdtree_tree, model_of};
-use super::pointers::{check_places, input, output, put, put_new, required, text};
+use super::pointers::{
+    Buffer, check_places, cleared, input, output, put, put_new, require_bookkeeping_room, required, text,
+};
 use super::schema::cdtree_text;
 use super::status::{Outcome, cdtree_status, guard};
-use crate::error::ensure;
+use crate::error::{Error, Result, ensure};
 use crate::limits::MAX_CLASSES;
-use crate::{ClassWeight, Criterion, Error, MaxFeatures, Params, Result, memory};
+use crate::memory;
+use crate::settings::{Algorithm, ClassWeight, Params, Setting, SettingValue as Value};
 
-#[derive(Clone, Copy)]
-enum Value<'a> {
-    Int(i64),
-    Double(f64),
-    Text(&'a str),
-}
-
-impl<'a> Value<'a> {
-    fn mismatch(self, name: &str, expected: &str) -> Error {
-        let value = match self {
-            Self::Int(value) => format!("the integer {value}"),
-            Self::Double(value) => format!("the double {value}"),
-            Self::Text(value) => format!("the string {value:?}"),
-        };
-        Error::Parameter(format!("{name} is {value}; expected {expected}"))
-    }
-
-    fn int(self, name: &str) -> Result<i64> {
-        if let Self::Int(value) = self { Ok(value) } else { Err(self.mismatch(name, "an integer")) }
-    }
-
-    fn double(self, name: &str) -> Result<f64> {
-        if let Self::Double(value) = self { Ok(value) } else { Err(self.mismatch(name, "a double")) }
-    }
-
-    fn text(self, name: &str) -> Result<&'a str> {
-        if let Self::Text(value) = self { Ok(value) } else { Err(self.mismatch(name, "a string")) }
-    }
-
-    fn count(self, name: &str) -> Result<usize> {
-        self.int(name)?.try_into().map_err(|_| self.mismatch(name, "an integer that is not negative"))
-    }
-
-    fn limit(self, name: &str) -> Result<Option<usize>> {
-        Ok(self.int(name)?.try_into().ok())
-    }
-
-    fn flag(self, name: &str) -> Result<bool> {
-        if let Self::Int(bit @ (0 | 1)) = self { Ok(bit == 1) } else { Err(self.mismatch(name, "0 or 1")) }
-    }
-
-    fn is(self, word: &str) -> bool {
-        matches!(self, Self::Text(text) if text.eq_ignore_ascii_case(word))
-    }
-}
-
-fn unknown(name: &str) -> Error {
-    Error::Parameter(format!("unknown setting {name:?}"))
-}
+/// The one setting that belongs to the handle, since it does not change the tree.
+const THREADS: &str = "threads";
 
 impl cdtree_tree {
     fn set(&mut self, name: &str, value: Value) -> Result<()> {
-        let mut params = self.params.clone();
-        match name {
-            "algorithm" => params.algorithm = value.text(name)?.parse()?,
-            "criterion" if value.is("default") => params.criterion = None,
-            "criterion" => params.criterion = Some(value.text(name)?.parse()?),
-            "max_depth" => params.max_depth = value.limit(name)?,
-            "max_leaf_nodes" => params.max_leaf_nodes = value.limit(name)?,
-            "min_samples_split" => params.min_samples_split = value.count(name)?,
-            "min_samples_leaf" => params.min_samples_leaf = value.count(name)?,
-            "min_weight_fraction_leaf" => params.min_weight_fraction_leaf = value.double(name)?,
-            "min_impurity_decrease" => params.min_impurity_decrease = value.double(name)?,
-            "min_info_gain" => params.min_info_gain = value.double(name)?,
-            "max_features" => {
-                params.max_features = match value {
-                    Value::Int(_) => MaxFeatures::Count(value.count(name)?),
-                    Value::Double(share) => MaxFeatures::Fraction(share),
-                    _ if value.is("all") => MaxFeatures::All,
-                    _ if value.is("sqrt") => MaxFeatures::Sqrt,
-                    _ if value.is("log2") => MaxFeatures::Log2,
-                    _ => return Err(value.mismatch(name, "a count, a fraction, all, sqrt or log2")),
-                }
-            }
-            "guide_rows" => params.guide_rows = value.count(name)?,
-            "seed" => params.seed = value.int(name)?.cast_unsigned(),
-            "max_bin" => params.max_bin = value.count(name)?,
-            "discretiser" => params.discretiser = value.text(name)?.parse()?,
-            "ccp_alpha" => params.ccp_alpha = value.double(name)?,
-            "confidence" => params.confidence = Some(value.double(name)?).filter(|&level| level != 0.0),
-            "subtree_raising" => params.subtree_raising = value.flag(name)?,
-            "fold_leaves" => params.fold_leaves = value.flag(name)?,
-            "shrinkage" => params.shrinkage = value.double(name)?,
-            "class_weight" if value.is("uniform") => params.class_weight = ClassWeight::Uniform,
-            "class_weight" if value.is("balanced") => params.class_weight = ClassWeight::Balanced,
-            "class_weight" => return Err(value.mismatch(name, "uniform or balanced")),
-            "threads" => self.threads = value.count(name)?,
-            _ => return Err(unknown(name)),
+        if name == THREADS {
+            return value.count(name).map(|threads| self.threads = threads);
         }
+        let mut params = self.params.clone();
+        (Setting::named(name)?.set)(&mut params, value)?;
         self.set_params(params)
     }
 
@@ -109,44 +33,11 @@ impl cdtree_tree {
         Ok(())
     }
 
-    fn get(&self, name: &str) -> Result<Value<'static>> {
-        use Value::{Double, Int, Text};
-        let count = |count: usize| Int(count.try_into().unwrap_or(i64::MAX));
-        let params = &self.params;
-        Ok(match name {
-            "algorithm" => Text(params.algorithm.name()),
-            "criterion" => Text(params.criterion.map_or("default", Criterion::name)),
-            "max_depth" => params.max_depth.map_or(Int(-1), count),
-            "max_leaf_nodes" => params.max_leaf_nodes.map_or(Int(-1), count),
-            "min_samples_split" => count(params.min_samples_split),
-            "min_samples_leaf" => count(params.min_samples_leaf),
-            "min_weight_fraction_leaf" => Double(params.min_weight_fraction_leaf),
-            "min_impurity_decrease" => Double(params.min_impurity_decrease),
-            "min_info_gain" => Double(params.min_info_gain),
-            "max_features" => match params.max_features {
-                MaxFeatures::Count(columns) => count(columns),
-                MaxFeatures::Fraction(share) => Double(share),
-                MaxFeatures::All => Text("all"),
-                MaxFeatures::Sqrt => Text("sqrt"),
-                MaxFeatures::Log2 => Text("log2"),
-            },
-            "guide_rows" => count(params.guide_rows),
-            "seed" => Int(params.seed.cast_signed()),
-            "max_bin" => count(params.max_bin),
-            "discretiser" => Text(params.discretiser.name()),
-            "ccp_alpha" => Double(params.ccp_alpha),
-            "confidence" => Double(params.confidence.unwrap_or(0.0)),
-            "subtree_raising" => Int(params.subtree_raising.into()),
-            "fold_leaves" => Int(params.fold_leaves.into()),
-            "shrinkage" => Double(params.shrinkage),
-            "class_weight" => Text(match params.class_weight {
-                ClassWeight::Uniform => "uniform",
-                ClassWeight::Balanced => "balanced",
-                ClassWeight::ByLabel(_) => "by_label",
-            }),
-            "threads" => count(self.threads),
-            _ => return Err(unknown(name)),
-        })
+    fn get(&self, name: &str) -> Result<Value<'_>> {
+        if name == THREADS {
+            return Ok(Value::Integer(self.threads as i128));
+        }
+        Ok((Setting::named(name)?.get)(&self.params))
     }
 }
 
@@ -157,11 +48,11 @@ unsafe fn set(tree: Option<&mut cdtree_tree>, name: *const c_char, value: Value)
 }
 
 /// `name` must be NULL or a C string.
-unsafe fn get<T>(
-    tree: Option<&cdtree_tree>,
+unsafe fn get<'a, T>(
+    tree: Option<&'a cdtree_tree>,
     name: *const c_char,
     value: Option<&mut MaybeUninit<T>>,
-    convert: impl FnOnce(Value<'static>, &str) -> Result<T>,
+    convert: impl FnOnce(Value<'a>, &str) -> Result<T>,
 ) -> cdtree_status {
     guard(|| {
         // SAFETY: the same contract.
@@ -170,21 +61,12 @@ unsafe fn get<T>(
     })
 }
 
-/// Changes an integer setting. Settings apply to the next build; "threads" also to batch prediction.
+/// Changes an int setting. Settings apply to the next build. Each is listed with its default and its values.
 ///
 /// ```text
-/// name               default  meaning
-/// max_depth          -1       the greatest depth of a leaf (the root's is 0); negative for no limit
-/// max_leaf_nodes     -1       the most leaves, best split first; negative for no limit
-/// min_samples_split  2        the fewest rows that a node needs to be split
-/// min_samples_leaf   1        the fewest rows in a leaf
-/// max_features       "all"    the number of columns that each node draws
-/// guide_rows         0        CART: synthetic rows, labelled by a small forest, that help choose splits
-/// seed               0        seeds "max_features", "guide_rows" and the folds of "auto"
-/// max_bin            0        ID3: the most intervals of a numeric column; 0 stops by the MDL rule
-/// subtree_raising    1        C4.5: whether pruning may replace a node by its largest branch
-/// fold_leaves        0        whether sibling leaves of one class are folded into their parent
-/// threads            0        the most threads; 0 is OMP_NUM_THREADS, or else the usable cores
+/// @SETTINGS@
+/// threads = 0: int, at least 0
+///     The most threads, for batch prediction too; 0 is OMP_NUM_THREADS, or else the usable cores.
 /// ```
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn cdtree_set_int(
@@ -193,21 +75,10 @@ pub unsafe extern "C" fn cdtree_set_int(
     value: i64,
 ) -> cdtree_status {
     // SAFETY: the header's rule on pointers.
-    guard(|| unsafe { set(tree, name, Value::Int(value)) })
+    guard(|| unsafe { set(tree, name, Value::Integer(value.into())) })
 }
 
-/// Changes a real-valued setting.
-///
-/// ```text
-/// name                      default  meaning
-/// min_weight_fraction_leaf  0        the least share of the total weight in a leaf, up to 0.5
-/// min_impurity_decrease     0        the least fall in impurity, times the node's share of the weight
-/// min_info_gain             0        the least gain in bits, for a classifier's split or a bisection
-/// max_features              "all"    the share of the columns that each node draws, in (0, 1]
-/// ccp_alpha                 0        the cost of a leaf in cost-complexity pruning; 0 is off
-/// confidence                0.25     C4.5: pessimistic pruning, up to 0.5; lower prunes more, 0 is off
-/// shrinkage                 0        pulls each node's prediction towards its parent's
-/// ```
+/// Changes a setting that `cdtree_set_int` lists as a double.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn cdtree_set_double(
     tree: Option<&mut cdtree_tree>,
@@ -215,18 +86,10 @@ pub unsafe extern "C" fn cdtree_set_double(
     value: f64,
 ) -> cdtree_status {
     // SAFETY: the header's rule on pointers.
-    guard(|| unsafe { set(tree, name, Value::Double(value)) })
+    guard(|| unsafe { set(tree, name, Value::Real(value)) })
 }
 
-/// Changes a setting that takes a word, in any letter case. The first word of each is its default.
-///
-/// ```text
-/// algorithm     CART, ID3, C4.5, auto
-/// criterion     default (the algorithm's own), gini, entropy, squared_error
-/// max_features  all, sqrt, log2
-/// discretiser   bisection, optimal, kmeans
-/// class_weight  uniform, balanced
-/// ```
+/// Changes a setting that `cdtree_set_int` lists with words, which may be in any letter case.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn cdtree_set_string(
     tree: Option<&mut cdtree_tree>,
@@ -234,7 +97,7 @@ pub unsafe extern "C" fn cdtree_set_string(
     value: *const c_char,
 ) -> cdtree_status {
     // SAFETY: the header's rule on pointers.
-    guard(|| unsafe { set(tree, name, Value::Text(text(value, "value")?)) })
+    guard(|| unsafe { set(tree, name, Value::Word(text(value, "value")?)) })
 }
 
 /// Multiplies the weight of each row of `labels[i]` by `factors[i]`. "class_weight" then reads "by_label".
@@ -268,7 +131,7 @@ pub unsafe extern "C" fn cdtree_get_int(
     value: Option<&mut MaybeUninit<i64>>,
 ) -> cdtree_status {
     // SAFETY: the header's rule on pointers.
-    unsafe { get(tree, name, value, Value::int) }
+    unsafe { get(tree, name, value, |value, name| Ok(value.integer(name)?.try_into().unwrap_or(i64::MAX))) }
 }
 
 /// Reads a real-valued setting.
@@ -279,7 +142,7 @@ pub unsafe extern "C" fn cdtree_get_double(
     value: Option<&mut MaybeUninit<f64>>,
 ) -> cdtree_status {
     // SAFETY: the header's rule on pointers.
-    unsafe { get(tree, name, value, Value::double) }
+    unsafe { get(tree, name, value, Value::real) }
 }
 
 /// Reads a setting that holds a word.
@@ -290,7 +153,7 @@ pub unsafe extern "C" fn cdtree_get_string(
     value: Option<&mut MaybeUninit<cdtree_text>>,
 ) -> cdtree_status {
     // SAFETY: the header's rule on pointers.
-    unsafe { get(tree, name, value, |value, name| value.text(name).map(Into::into)) }
+    unsafe { get(tree, name, value, |value, name| value.word(name).map(Into::into)) }
 }
 
 /// Reads what `cdtree_set_class_weights` set. It writes the number of pairs to `count`, and the pairs unless
@@ -335,12 +198,106 @@ pub extern "C" fn cdtree_fitted_settings(
     })
 }
 
-#[cfg(test)]
-#[test]
-fn every_field_of_params_is_a_setting() {
-    let mut tree = cdtree_tree::default();
-    for name in serde_json::to_value(Params::default()).unwrap().as_object().unwrap().keys() {
-        tree.set(name, tree.get(name).unwrap()).unwrap();
-    }
-    assert_eq!(tree.params, Params::default());
+/// Describes one setting. Its texts last as long as the library.
+#[repr(C)]
+#[derive(Clone, Copy, Debug)]
+pub struct cdtree_setting {
+    /// What the calls that set and get it take.
+    pub name: cdtree_text,
+    /// What it means.
+    pub doc: cdtree_text,
+    /// Whether `cdtree_set_int` takes it.
+    pub takes_int: i32,
+    /// Whether `cdtree_set_double` takes it.
+    pub takes_double: i32,
+    /// Whether `cdtree_set_string` takes it.
+    pub takes_string: i32,
+    /// Whether its int is 0 or 1.
+    pub is_flag: i32,
+    /// Whether the int -1, or the double 0, turns it off.
+    pub is_optional: i32,
+    /// Whether it applies to any regression tree.
+    pub for_regression: i32,
+}
+
+/// The number of settings that shape a tree, which is all but "threads".
+#[unsafe(no_mangle)]
+pub extern "C" fn cdtree_setting_count() -> usize {
+    Setting::ALL.len()
+}
+
+/// Describes the setting at `index`, from 0. A new handle holds its default.
+#[unsafe(no_mangle)]
+pub extern "C" fn cdtree_describe_setting(
+    index: usize,
+    setting: Option<&mut MaybeUninit<cdtree_setting>>,
+) -> cdtree_status {
+    guard(|| {
+        let count = Setting::ALL.len();
+        let past_end = || Error::Parameter(format!("index is {index}, but there are {count} settings"));
+        let found = Setting::ALL.get(index).ok_or_else(past_end)?;
+        let description = cdtree_setting {
+            name: found.name().into(),
+            doc: found.doc().into(),
+            takes_int: found.types.integer.into(),
+            takes_double: found.types.real.into(),
+            takes_string: found.types.word.into(),
+            is_flag: found.types.flag.into(),
+            is_optional: found.types.optional.into(),
+            for_regression: found.applies_to_regression().into(),
+        };
+        put(setting, "setting", description)
+    })
+}
+
+/// Whether a build reads a setting under the handle's "algorithm": of a classifier, or with `classify` 0 of a
+/// regressor.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn cdtree_setting_applies(
+    tree: Option<&cdtree_tree>,
+    name: *const c_char,
+    classify: i32,
+    applies: Option<&mut MaybeUninit<i32>>,
+) -> cdtree_status {
+    guard(|| {
+        // SAFETY: the header's rule on pointers.
+        let name = unsafe { text(name, "name") }?;
+        let algorithm = required(tree, "tree")?.params.algorithm;
+        let is_read = name == THREADS || Setting::named(name)?.applies(algorithm, classify != 0);
+        put(applies, "applies", is_read.into())
+    })
+}
+
+/// Lists the changed settings that a build would accept and not read: a line for each, which starts with its name
+/// and says why. `*lines` is empty if there are none, and is for `cdtree_free_buffer`.
+#[unsafe(no_mangle)]
+pub extern "C" fn cdtree_unused_settings(
+    tree: Option<&cdtree_tree>,
+    classify: i32,
+    lines: Option<&mut MaybeUninit<*mut c_char>>,
+) -> cdtree_status {
+    guard(|| {
+        let lines = cleared(lines, "lines")?;
+        require_bookkeeping_room()?;
+        let unused = required(tree, "tree")?.params.unused(classify != 0);
+        let text: String = unused.into_iter().map(|(_, reason)| reason + "\n").collect();
+        *lines = Buffer::copy((text + "\0").as_bytes())?.release().cast();
+        Ok(())
+    })
+}
+
+/// The criterion that a build would use, or "default" if "auto" is to choose it. For that of a built tree, ask its
+/// `cdtree_fitted_settings`.
+#[unsafe(no_mangle)]
+pub extern "C" fn cdtree_get_criterion(
+    tree: Option<&cdtree_tree>,
+    classify: i32,
+    criterion: Option<&mut MaybeUninit<cdtree_text>>,
+) -> cdtree_status {
+    guard(|| {
+        let (params, classify) = (&required(tree, "tree")?.params, classify != 0);
+        let is_open = classify && params.algorithm == Algorithm::Auto && params.criterion.is_none();
+        let name = if is_open { "default" } else { params.criterion_for(classify).name() };
+        put(criterion, "criterion", name.into())
+    })
 }

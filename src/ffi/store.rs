@@ -15,7 +15,8 @@ fn holding(model: Model) -> Outcome<cdtree_tree> {
     Ok(cdtree_tree { params, schema, model: Some(Arc::new(model)), ..cdtree_tree::default() })
 }
 
-/// Writes the tree, its schema and its settings to a file. An old file is replaced at once or not at all.
+/// Writes the tree, its schema and its settings to a file. An old file keeps its access rights, and is replaced
+/// at once or not at all wherever a new file can be given them.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn cdtree_save(tree: Option<&cdtree_tree>, path: *const c_char) -> cdtree_status {
     guard(|| {

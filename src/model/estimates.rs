@@ -1,36 +1,83 @@
 //! What each node predicts, with hierarchical shrinkage (Agarwal and others, 2022) applied.
 
-use crate::tree::heaviest;
-use crate::{Result, Tree, memory};
+use std::ops::Range;
+
+use crate::error::Result;
+use crate::memory::{self, TryVec};
+use crate::tree::{Tree, heaviest};
 
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Estimates {
     /// By node: the class index, or the number.
-    predictions: Vec<f64>,
-    /// Nodes by classes. Empty without shrinkage, when a node's own totals give its probabilities.
-    shrunk_probabilities: Vec<f64>,
+    pub(super) predictions: Vec<f64>,
+    /// Those of each node in turn; empty in a regressor.
+    pub(super) probabilities: Vec<f64>,
+    /// Where each node's probabilities start, if it has one for each class that is present in it. Empty if it has one
+    /// for every class, as with shrinkage.
+    pub(super) starts: Vec<u32>,
 }
 
 impl Estimates {
+    /// Classes that tie but for rounding get one probability, so the prediction is the first of the likeliest.
     pub fn new(tree: &Tree, classes: usize, shrinkage: f64) -> Result<Self> {
-        let nodes = 0..tree.node_count();
-        let (predictions, shrunk_probabilities) = match (classes, shrinkage > 0.0) {
-            (0, false) => (memory::collect(nodes.map(|node| tree.summary(node).mean))?, Vec::new()),
+        let mut estimates = Self::with_uneven_ties(tree, classes, shrinkage)?;
+        for node in 0..if classes > 0 { tree.node_count() } else { 0 } {
+            let range = estimates.range(node, classes);
+            let shares = &mut estimates.probabilities[range];
+            let first = heaviest(shares.iter().copied()).unwrap_or(0);
+            let (least_tied, greatest) = (shares[first], shares.iter().copied().fold(0.0, f64::max));
+            shares.iter_mut().filter(|share| **share >= least_tied).for_each(|share| *share = greatest);
+            let class =
+                if estimates.starts.is_empty() { first } else { tree.summary(node).classes[first].class };
+            estimates.predictions[node] = class as f64;
+        }
+        Ok(estimates)
+    }
+
+    /// The values that a model file of version 1 implies, to the bit.
+    pub(super) fn with_uneven_ties(tree: &Tree, classes: usize, shrinkage: f64) -> Result<Self> {
+        let summaries = (0..tree.node_count()).map(|node| tree.summary(node));
+        let (mut probabilities, mut starts) = (Vec::new(), Vec::new());
+        let predictions = match (classes, shrinkage > 0.0) {
+            (0, false) => memory::collect(summaries.map(|summary| summary.mean))?,
+            (0, true) => shrunk(tree, 1, shrinkage, |node, out| out[0] = tree.summary(node).mean)?,
             (_, false) => {
-                (memory::collect(nodes.map(|node| tree.summary(node).majority() as f64))?, Vec::new())
-            }
-            (0, true) => {
-                (shrunk(tree, 1, shrinkage, |node, out| out[0] = tree.summary(node).mean)?, Vec::new())
+                starts = Self::starts_of(tree)?;
+                probabilities = memory::with_capacity(starts[tree.node_count()] as usize)?;
+                for summary in summaries.clone() {
+                    probabilities
+                        .try_extend(summary.classes.iter().map(|total| total.weight / summary.weight))?;
+                }
+                memory::collect(summaries.map(|summary| summary.majority() as f64))?
             }
             (_, true) => {
-                let mut table = shrunk(tree, classes, shrinkage, |node, out| class_shares(tree, node, out))?;
+                probabilities = shrunk(tree, classes, shrinkage, |node, out| class_shares(tree, node, out))?;
                 // Rounding can leave a share a hair outside its range.
-                table.iter_mut().for_each(|share| *share = share.clamp(0.0, 1.0));
+                probabilities.iter_mut().for_each(|share| *share = share.clamp(0.0, 1.0));
                 let likeliest = |shares: &[f64]| heaviest(shares.iter().copied()).unwrap_or(0) as f64;
-                (memory::collect(table.chunks_exact(classes).map(likeliest))?, table)
+                memory::collect(probabilities.chunks_exact(classes).map(likeliest))?
             }
         };
-        Ok(Self { predictions, shrunk_probabilities })
+        Ok(Self { predictions, probabilities, starts })
+    }
+
+    /// The number of class totals before each node, and then in all.
+    pub(super) fn starts_of(tree: &Tree) -> Result<Vec<u32>> {
+        let mut starts = memory::filled(tree.node_count() + 1, 0)?;
+        for node in 0..tree.node_count() {
+            starts[node + 1] = starts[node] + tree.summary(node).classes.len() as u32;
+        }
+        Ok(starts)
+    }
+
+    /// Where the probabilities of `node` are.
+    #[inline]
+    pub(super) fn range(&self, node: usize, classes: usize) -> Range<usize> {
+        if self.starts.is_empty() {
+            node * classes..(node + 1) * classes
+        } else {
+            self.starts[node] as usize..self.starts[node + 1] as usize
+        }
     }
 
     #[inline]
@@ -45,15 +92,17 @@ impl Estimates {
 
     #[inline]
     pub fn probabilities(&self, tree: &Tree, node: usize, out: &mut [f64]) {
-        if self.shrunk_probabilities.is_empty() {
-            class_shares(tree, node, out);
-        } else {
-            out.copy_from_slice(&self.shrunk_probabilities[node * out.len()..][..out.len()]);
+        let shares = &self.probabilities[self.range(node, out.len())];
+        if self.starts.is_empty() {
+            return out.copy_from_slice(shares);
+        }
+        out.fill(0.0);
+        for (total, &share) in tree.summary(node).classes.iter().zip(shares) {
+            out[total.class] = share;
         }
     }
 }
 
-#[inline]
 fn class_shares(tree: &Tree, node: usize, out: &mut [f64]) {
     let summary = tree.summary(node);
     out.fill(0.0);

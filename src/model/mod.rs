@@ -5,9 +5,12 @@ mod file;
 
 pub(crate) use estimates::Estimates;
 
-use crate::error::ensure;
+use crate::data::Schema;
+use crate::error::{Result, ensure};
+use crate::memory;
 use crate::route::Router;
-use crate::{Params, Result, Schema, Tree, memory};
+use crate::settings::Params;
+use crate::tree::Tree;
 
 /// How `"auto"` scored the settings that it chose, which are the model's [`params`](Model::params).
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -42,6 +45,17 @@ impl Model {
         tuning: Option<Tuning>,
     ) -> Result<Self> {
         let estimates = Estimates::new(&tree, classes.len(), params.shrinkage)?;
+        Self::with_estimates(tree, schema, classes, params, tuning, estimates)
+    }
+
+    fn with_estimates(
+        tree: Tree,
+        schema: Schema,
+        classes: Vec<i32>,
+        params: Params,
+        tuning: Option<Tuning>,
+        estimates: Estimates,
+    ) -> Result<Self> {
         let classified = 0..if classes.is_empty() { 0 } else { tree.node_count() };
         let labels = memory::collect(classified.map(|node| classes[estimates.of(node) as usize]))?;
         let router = Router::new(&tree, schema.columns.len())?;

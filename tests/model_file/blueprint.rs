@@ -1,6 +1,6 @@
 //! Trees written by hand, and a second encoder of the model file that follows `docs/model-file.md`.
 
-use cdtree::{ClassWeight, Column, ColumnKind, Model, Params, Schema};
+use cdtree::{ClassWeight, Column, ColumnKind, Model, Params, Schema, Setting};
 
 #[derive(Clone, Debug)]
 pub enum Ask {
@@ -28,6 +28,8 @@ pub struct Node {
     pub impurity: f64,
     pub mean: f64,
     pub totals: Vec<(usize, f64)>,
+    /// The rows of each of `totals`; unknown if empty.
+    pub class_rows: Vec<usize>,
     pub ask: Option<Ask>,
     pub column: usize,
     pub missing: usize,
@@ -79,6 +81,7 @@ impl Blueprint {
             let weight = rows as f64;
             (node.rows, node.weight, node.mean) = (rows, weight, sum / weight);
             node.totals = counts.iter().copied().enumerate().filter(|&(_, count)| count > 0.0).collect();
+            node.class_rows = node.totals.iter().map(|total| total.1 as usize).collect();
             node.impurity = match self.labels.len() {
                 0 => (squares / weight - node.mean * node.mean).max(0.0),
                 _ => 1.0 - counts.iter().map(|count| count * count).sum::<f64>() / (weight * weight),
@@ -93,42 +96,111 @@ impl Blueprint {
     }
 
     pub fn bytes(&self) -> Vec<u8> {
-        let mut out = Bytes(b"\x89cdtree\n\x01\0\0\0\0\0\0\0\0\0\0\0".to_vec());
-        out.count(self.schema.columns.len());
-        for column in &self.schema.columns {
-            out.text(&column.name).byte((column.kind == ColumnKind::Categorical).into());
-            out.texts(&column.categories);
-        }
-        out.text(&self.schema.target).texts(&self.schema.class_names).codes(&self.labels);
-        let mut params = self.params.clone();
-        let factors = match &mut params.class_weight {
-            ClassWeight::ByLabel(factors) => Some(std::mem::take(factors)),
-            _ => None,
-        };
-        out.text(&serde_json::to_string(&params).unwrap());
-        if let Some(factors) = factors {
-            out.count(factors.len());
-            factors.iter().for_each(|&(label, factor)| _ = out.count(label as usize).real(factor));
-        }
-        out.byte(self.tuning.is_some().into());
+        file(&self.sections())
+    }
+
+    pub fn sections(&self) -> Vec<Section> {
+        let schema = &self.schema;
+        let mut sections = vec![
+            section("columns", |out| {
+                out.count(schema.columns.len());
+                for column in &schema.columns {
+                    out.text(&column.name).text(column.kind.name()).texts(&column.categories);
+                }
+            }),
+            section("target", |out| {
+                out.text(&schema.target)
+                    .texts(&schema.class_names)
+                    .codes(&self.labels)
+                    .text(&schema.label_type);
+            }),
+            section("input", |out| {
+                out.text(&schema.encoding).text(schema.date_order.map_or("", |order| order.name()));
+            }),
+            section("settings", |out| self.write_settings(out)),
+        ];
         if let Some((score, folds)) = self.tuning {
-            out.real(score).count(folds);
+            sections.push(Section {
+                required: false,
+                ..section("tuning", |out| _ = out.real(score).count(folds))
+            });
         }
+        sections.push(section("nodes", |out| {
+            self.write_summaries(out);
+            self.write_splits(out);
+        }));
+        sections.push(section("values", |out| self.write_values(out)));
+        sections
+    }
+
+    fn write_settings(&self, out: &mut Bytes) {
+        use serde_json::Value as Json;
+
+        let [own, defaults] =
+            [&self.params, &Params::default()].map(|params| serde_json::to_value(params).unwrap());
+        let names = Setting::ALL.iter().map(Setting::name).filter(|&name| own[name] != defaults[name]);
+        out.count(names.clone().count());
+        for name in names {
+            out.text(name);
+            let value = own[name].as_object().map_or(&own[name], |variant| variant.values().next().unwrap());
+            match (value, &self.params.class_weight) {
+                (Json::Null, _) => out.byte(1).real(0.0),
+                (Json::Bool(flag), _) => out.byte(0).integer((*flag).into()),
+                (Json::Number(real), _) if real.is_f64() => out.byte(1).real(real.as_f64().unwrap()),
+                (Json::Number(count), _) => out.byte(0).integer(count.as_i128().unwrap()),
+                (Json::String(word), _) => out.byte(2).text(word),
+                (_, ClassWeight::ByLabel(factors)) => {
+                    let start = out.byte(3).count(factors.len());
+                    factors.iter().fold(start, |out, &(label, factor)| out.count(label as usize).real(factor))
+                }
+                other => panic!("{name} is {other:?}"),
+            };
+        }
+    }
+
+    fn write_summaries(&self, out: &mut Bytes) {
         out.count(self.nodes.len());
         for node in &self.nodes {
             out.count(node.rows).real(node.weight).real(node.impurity);
             if self.labels.is_empty() {
                 out.real(node.mean);
-            } else {
-                out.count(node.totals.len());
-                node.totals.iter().for_each(|&(class, weight)| _ = out.count(class).real(weight));
+                continue;
+            }
+            out.count(node.totals.len());
+            for (index, &(class, weight)) in node.totals.iter().enumerate() {
+                out.count(class).real(weight).count(node.class_rows.get(index).copied().unwrap_or(0));
             }
         }
-        self.write_splits(&mut out);
-        let length = out.0.len() as u64 + 4;
-        out.0[12..20].copy_from_slice(&length.to_le_bytes());
-        out.count(crc32fast::hash(&out.0) as usize);
-        out.0
+    }
+
+    fn write_values(&self, out: &mut Bytes) {
+        let (classes, shrinkage) = (self.labels.len(), self.params.shrinkage);
+        let plain = |node: &Node| {
+            let mut shares = vec![0.0; classes];
+            for &(class, weight) in node.totals.iter().filter(|total| total.0 < classes) {
+                shares[class] = weight / node.weight;
+            }
+            if classes == 0 { vec![node.mean] } else { shares }
+        };
+        let plain: Vec<_> = self.nodes.iter().map(plain).collect();
+        let mut values = plain.clone();
+        for (parent, node) in self.nodes.iter().enumerate().filter(|_| shrinkage > 0.0) {
+            for child in (node.first_child..).take(node.ask.as_ref().map_or(0, Ask::branches)) {
+                let step =
+                    |at: usize| (plain[child][at] - plain[parent][at]) / (1.0 + shrinkage / node.weight);
+                values[child] = values[parent].iter().enumerate().map(|(at, base)| base + step(at)).collect();
+            }
+        }
+        out.count(1).byte(if classes == 0 { 0 } else { 1 + u8::from(shrinkage > 0.0) });
+        for value in &values {
+            let likeliest = (0..classes).rev().max_by(|&a, &b| value[a].total_cmp(&value[b]));
+            out.real(likeliest.map_or(value[0], |class| class as f64));
+        }
+        for &share in
+            values.iter().flatten().filter(|&&share| classes > 0 && (shrinkage > 0.0 || share > 0.0))
+        {
+            out.real(share.max(0.0));
+        }
     }
 
     fn write_splits(&self, out: &mut Bytes) {
@@ -156,7 +228,30 @@ impl Blueprint {
     }
 }
 
-struct Bytes(Vec<u8>);
+pub struct Section {
+    pub name: &'static str,
+    pub required: bool,
+    pub contents: Vec<u8>,
+}
+
+pub fn section(name: &'static str, write: impl FnOnce(&mut Bytes)) -> Section {
+    let mut out = Bytes(Vec::new());
+    write(&mut out);
+    Section { name, required: true, contents: out.0 }
+}
+
+pub fn file(sections: &[Section]) -> Vec<u8> {
+    let mut out = Bytes(b"\x89cdtree\n\x02\0\0\0\0\0\0\0\0\0\0\0".to_vec());
+    for Section { name, required, contents } in sections {
+        out.text(name).byte((*required).into()).raw(&(contents.len() as u64).to_le_bytes()).raw(contents);
+    }
+    let length = out.0.len() as u64 + 4;
+    out.0[12..20].copy_from_slice(&length.to_le_bytes());
+    out.count(crc32fast::hash(&out.0) as usize);
+    out.0
+}
+
+pub struct Bytes(Vec<u8>);
 
 impl Bytes {
     fn raw(&mut self, bytes: &[u8]) -> &mut Self {
@@ -164,19 +259,23 @@ impl Bytes {
         self
     }
 
-    fn byte(&mut self, byte: u8) -> &mut Self {
+    pub fn byte(&mut self, byte: u8) -> &mut Self {
         self.raw(&[byte])
     }
 
-    fn count(&mut self, count: usize) -> &mut Self {
+    pub fn count(&mut self, count: usize) -> &mut Self {
         self.raw(&(count as u32).to_le_bytes())
     }
 
-    fn real(&mut self, real: f64) -> &mut Self {
+    pub fn integer(&mut self, integer: i128) -> &mut Self {
+        self.raw(&integer.to_le_bytes())
+    }
+
+    pub fn real(&mut self, real: f64) -> &mut Self {
         self.raw(&real.to_le_bytes())
     }
 
-    fn text(&mut self, text: &str) -> &mut Self {
+    pub fn text(&mut self, text: &str) -> &mut Self {
         self.count(text.len()).raw(text.as_bytes())
     }
 

@@ -4,11 +4,13 @@ mod blueprint;
 #[cfg(unix)]
 mod saving;
 mod trained;
+mod version_1;
+mod version_2;
 
 use std::fs;
 
 use blueprint::{Ask, Blueprint, every_test};
-use cdtree::{ClassWeight, Error, Model, Test};
+use cdtree::{Error, Model, Test};
 use fastrand::Rng;
 
 const NAN: f64 = f64::NAN;
@@ -38,31 +40,6 @@ fn every_algorithm_predicts_the_same_bits_after_save_and_load() {
         assert_eq!(prediction_bits(&loaded, &x), prediction_bits(&model, &x));
         assert_eq!(loaded.to_bytes().unwrap(), fs::read(&path).unwrap());
         assert!(loaded == model, "{:?}", model.params());
-    }
-}
-
-/// `CDTREE_REGENERATE=1 cargo test --test model_file version_1` writes these files again.
-#[test]
-fn version_1_files_load_and_are_written_byte_for_byte() {
-    let mut classifier = every_test(true);
-    classifier.params.class_weight = ClassWeight::ByLabel(vec![(-7, 0.5)]);
-    let mut regressor = every_test(false);
-    (regressor.params.max_depth, regressor.tuning) = (Some(9), Some((0.75, 5)));
-    let rows = [[0.0, 77.5, 0.0, 0.0], [0.0, NAN, 0.0, 0.0], [0.0, 85.0, 0.0, 0.0], [1.0, 0.0, 9.0, 0.0]];
-    for (name, plan, expected) in [
-        ("classifier", classifier, [1.0, -7.0, -7.0, 1.0]),
-        ("regressor", regressor, [1.75, 0.0, 2.0 / 3.0, 2.0]),
-    ] {
-        let path = format!("{}/tests/model_file/saved/{name}-v1.cdtree", env!("CARGO_MANIFEST_DIR"));
-        if std::env::var_os("CDTREE_REGENERATE").is_some() {
-            fs::write(&path, plan.bytes()).unwrap();
-        }
-        let model = Model::load(&path).unwrap();
-        assert_eq!(rows.map(|row| model.node_prediction(model.apply_row(&row).unwrap())), expected);
-        assert_eq!((model.schema(), model.classes()), (&plan.schema, &plan.labels[..]));
-        assert_eq!(model.params(), &plan.params);
-        assert_eq!(model.tuning().map(|tuning| (tuning.score, tuning.folds)), plan.tuning);
-        assert!(model.to_bytes().unwrap() == fs::read(&path).unwrap(), "the format has changed");
     }
 }
 
@@ -113,14 +90,12 @@ fn every_cut_and_every_flipped_bit_is_refused() {
     }
     bytes.push(0);
     assert!(fault(&bytes).contains("past its length"));
-    bytes[8] = 2;
-    assert!(fault(&bytes).contains("version 2"));
 }
 
 #[test]
 fn a_malformed_tree_is_refused_although_its_checksum_is_right() {
     type Damage = fn(&mut Blueprint);
-    let cases: [(Damage, &str); 30] = [
+    let cases: [(Damage, &str); 31] = [
         (|plan| plan.nodes[1].first_child = 0, "node 1 has children 0..2"),
         (|plan| plan.nodes[1].first_child = 1, "node 1 has children 1..3"),
         (|plan| plan.nodes[3].first_child = 13, "node 3 has children 13..15"),
@@ -140,6 +115,7 @@ fn a_malformed_tree_is_refused_although_its_checksum_is_right() {
         (|plan| plan.nodes[2].ask = Some(Ask::Subsets(vec![0, 1], vec![1], 0)), "malformed test"),
         (|plan| plan.nodes[2].ask = Some(Ask::Subsets(vec![0], vec![1], 2)), "a flag is 2"),
         (|plan| plan.nodes[4].rows = 0, "0 rows"),
+        (|plan| plan.nodes[4].class_rows[0] = 2, "its classes have 5"),
         (|plan| plan.nodes[4].weight = 0.0, "weight 0"),
         (|plan| plan.nodes[4].impurity = NAN, "impurity NaN"),
         (|plan| plan.nodes[4].totals = vec![(3, 4.0)], "out of order or range"),

@@ -100,3 +100,74 @@ fn a_full_disk_leaves_the_old_file_whole() {
     assert_eq!(Model::load(&path).unwrap(), old);
     assert_eq!(fs::read_dir(&folder).unwrap().count(), 1);
 }
+
+#[cfg(target_os = "linux")]
+mod linux {
+    use std::io::Read;
+    use std::os::fd::AsRawFd;
+    use std::os::unix::fs::MetadataExt;
+    use std::path::Path;
+
+    use super::*;
+
+    const ACCESS: &str = "system.posix_acl_access";
+
+    /// `user::rw-, user:1234:rw-, group::---, mask::rw-, other::---`, as the kernel takes it.
+    fn acl() -> Vec<u8> {
+        let entries: [(u16, u16, u32); 5] = [(1, 6, !0), (2, 6, 1234), (4, 0, !0), (16, 6, !0), (32, 0, !0)];
+        let entry = |(tag, rights, id): (u16, u16, u32)| {
+            [&tag.to_le_bytes()[..], &rights.to_le_bytes(), &id.to_le_bytes()].concat()
+        };
+        2u32.to_le_bytes().into_iter().chain(entries.into_iter().flat_map(entry)).collect()
+    }
+
+    fn assert_replaced_with_the_same_access(path: &Path) {
+        let access = || (fs::metadata(path).unwrap().mode(), xattr::get(path, ACCESS).unwrap());
+        let (before, inode) = (access(), fs::metadata(path).unwrap().ino());
+        let model = every_test(true).model();
+        model.save(path).unwrap();
+        assert_eq!((access(), Model::load(path).unwrap()), (before, model));
+        assert_ne!(fs::metadata(path).unwrap().ino(), inode, "it was not replaced at once");
+    }
+
+    #[test]
+    fn a_save_keeps_the_access_control_list() {
+        let file = tempfile::NamedTempFile::new().unwrap();
+        xattr::set(&file, ACCESS, &acl()).unwrap();
+        assert_replaced_with_the_same_access(file.path());
+    }
+
+    #[test]
+    fn an_old_file_does_not_gain_its_folders_default_list() {
+        let folder = tempfile::tempdir().unwrap();
+        let path = folder.path().join("tree");
+        fs::write(&path, "").unwrap();
+        fs::set_permissions(&path, Permissions::from_mode(0o660)).unwrap();
+        xattr::set(&folder, "system.posix_acl_default", &acl()).unwrap();
+        assert_replaced_with_the_same_access(&path);
+    }
+
+    #[test]
+    fn a_save_to_a_descriptor_reaches_whoever_holds_it() {
+        let model = every_test(true).model();
+        for (is_deleted, old_len) in [(true, 0), (true, 100), (false, 0), (false, 100_000)] {
+            for route in ["/dev/fd", "/proc/self/fd", "/proc/thread-self/fd", "link"] {
+                let folder = tempfile::tempdir().unwrap();
+                let at = |name| folder.path().join(name);
+                fs::write(at("tree"), vec![1; old_len]).unwrap();
+                let mut held = fs::File::open(at("tree")).unwrap();
+                symlink(format!("/dev/fd/{}", held.as_raw_fd()), at("link")).unwrap();
+                if is_deleted {
+                    fs::remove_file(at("tree")).unwrap();
+                }
+                let path =
+                    if route == "link" { at("link") } else { format!("{route}/{}", held.as_raw_fd()).into() };
+                model.save(path).unwrap();
+                let mut bytes = Vec::new();
+                held.read_to_end(&mut bytes).unwrap();
+                assert!(bytes == model.to_bytes().unwrap(), "{route}");
+                assert_eq!(fs::read_dir(&folder).unwrap().count(), 2 - usize::from(is_deleted));
+            }
+        }
+    }
+}

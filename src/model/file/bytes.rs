@@ -1,8 +1,11 @@
 //! Little-endian numbers, texts and lists.
 
 use super::valid;
+use crate::error::{Error, Result};
 use crate::memory::{self, TryVec};
-use crate::{Error, Result};
+
+/// Messages quote names, so names are kept short.
+const MAX_NAME_LEN: usize = 255;
 
 pub(super) trait Number: Sized {
     fn write(self, out: &mut Writer) -> Result<()>;
@@ -24,7 +27,7 @@ macro_rules! numbers {
         }
     )+};
 }
-numbers!(u8, u32, i32, u64, f64);
+numbers!(u8, u32, i32, u64, i128, f64);
 
 /// Counts and indices take 32 bits on every platform.
 impl Number for usize {
@@ -62,6 +65,12 @@ impl Writer {
     pub fn text(&mut self, text: &str) -> Result<()> {
         self.put(text.len())?;
         self.append(text.as_bytes())
+    }
+
+    pub fn reals(&mut self, reals: &[f64]) -> Result<()> {
+        self.bytes.try_reserve(size_of_val(reals))?;
+        self.bytes.extend(reals.iter().flat_map(|real| real.to_le_bytes()));
+        Ok(())
     }
 
     pub fn list<T>(&mut self, items: &[T], mut write: impl FnMut(&mut Self, &T) -> Result<()>) -> Result<()> {
@@ -107,6 +116,19 @@ impl<'a> Reader<'a> {
         let text = str::from_utf8(self.take(len)?);
         valid!(text.is_ok(), "a text is not UTF-8");
         Ok(text.unwrap_or_default())
+    }
+
+    /// The name of a section, a kind or a setting.
+    pub fn name(&mut self) -> Result<&'a str> {
+        let name = self.text()?;
+        valid!(name.len() <= MAX_NAME_LEN, "a name takes {} bytes", name.len());
+        Ok(name)
+    }
+
+    /// `count` numbers with no count before them.
+    pub fn reals(&mut self, count: usize) -> Result<Vec<f64>> {
+        let (reals, _) = self.take(count.saturating_mul(size_of::<f64>()))?.as_chunks();
+        memory::collect(reals.iter().map(|&bytes| f64::from_le_bytes(bytes)))
     }
 
     pub fn string(&mut self) -> Result<String> {

@@ -1,86 +1,126 @@
-//! The parts of the file that come before the tree.
+//! The sections that describe the table and the fit.
 
 use super::bytes::{Reader, Writer};
-use super::valid;
+use super::{unsupported, valid};
+use crate::data::{Column, ColumnKind, Schema};
+use crate::error::{Error, Result};
 use crate::limits::{MAX_CLASSES, MAX_COLUMNS};
-use crate::{ClassWeight, Column, ColumnKind, Error, Params, Result, Schema, Tuning};
+use crate::model::Tuning;
+use crate::settings::{Params, Setting, SettingValue};
 
-/// The JSON parser cannot report a failed allocation, so it is only given short texts.
-const MAX_PARAMS_LEN: usize = 1 << 14;
+const INTEGER: u8 = 0;
+const REAL: u8 = 1;
+const WORD: u8 = 2;
+const BY_LABEL: u8 = 3;
 
-pub(super) fn write_schema(out: &mut Writer, schema: &Schema) -> Result<()> {
-    out.list(&schema.columns, |out, Column { name, kind, categories }| {
+pub(super) fn write_columns(out: &mut Writer, columns: &[Column]) -> Result<()> {
+    out.list(columns, |out, Column { name, kind, categories }| {
         out.text(name)?;
-        out.put(u8::from(*kind == ColumnKind::Categorical))?;
+        out.text(kind.name())?;
         out.list(categories, |out, name| out.text(name))
-    })?;
-    out.text(&schema.target)?;
-    out.list(&schema.class_names, |out, name| out.text(name))
-}
-
-pub(super) fn read_schema(input: &mut Reader) -> Result<Schema> {
-    let columns = input.list(|input| {
-        Ok(Column {
-            name: input.string()?,
-            kind: if input.flag()? { ColumnKind::Categorical } else { ColumnKind::Numeric },
-            categories: input.list(Reader::string)?,
-        })
-    })?;
-    valid!((1..=MAX_COLUMNS).contains(&columns.len()), "it has {} columns", columns.len());
-    Ok(Schema {
-        columns,
-        target: input.string()?,
-        class_names: input.list(Reader::string)?,
-        ..Schema::default()
     })
 }
 
-pub(super) fn read_classes(input: &mut Reader) -> Result<Vec<i32>> {
+pub(super) fn read_columns(
+    input: &mut Reader,
+    read_kind: impl Fn(&mut Reader) -> Result<ColumnKind>,
+) -> Result<Vec<Column>> {
+    let columns = input.list(|input| {
+        Ok(Column { name: input.string()?, kind: read_kind(input)?, categories: input.list(Reader::string)? })
+    })?;
+    valid!((1..=MAX_COLUMNS).contains(&columns.len()), "it has {} columns", columns.len());
+    Ok(columns)
+}
+
+pub(super) fn read_kind(input: &mut Reader) -> Result<ColumnKind> {
+    input.name()?.parse().map_err(unsupported)
+}
+
+pub(super) fn write_target(out: &mut Writer, schema: &Schema, classes: &[i32]) -> Result<()> {
+    out.text(&schema.target)?;
+    out.list(&schema.class_names, |out, name| out.text(name))?;
+    out.list(classes, |out, &label| out.put(label))?;
+    out.text(&schema.label_type)
+}
+
+/// Reads up to the label type, which version 1 lacks. Returns the labels.
+pub(super) fn read_target(input: &mut Reader, schema: &mut Schema) -> Result<Vec<i32>> {
+    (schema.target, schema.class_names) = (input.string()?, input.list(Reader::string)?);
     let classes: Vec<i32> = input.list(Reader::get)?;
     valid!(classes.len() <= MAX_CLASSES, "it has {} classes", classes.len());
     valid!(classes.is_sorted_by(|a, b| a < b), "its class labels do not rise");
     Ok(classes)
 }
 
-/// Factors by label can be many, so they follow the JSON as a list.
-pub(super) fn write_params(out: &mut Writer, params: &Params) -> Result<()> {
-    let (class_weight, factors) = match &params.class_weight {
-        ClassWeight::ByLabel(factors) => (ClassWeight::ByLabel(Vec::new()), Some(factors)),
-        other => (other.clone(), None),
-    };
-    let json = serde_json::to_string(&Params { class_weight, ..*params });
-    out.text(&json.map_err(|error| Error::Parameter(error.to_string()))?)?;
-    let Some(factors) = factors else { return Ok(()) };
-    out.list(factors, |out, &(label, factor)| {
-        out.put(label)?;
-        out.put(factor)
+pub(super) fn write_input(out: &mut Writer, schema: &Schema) -> Result<()> {
+    out.text(&schema.encoding)?;
+    out.text(schema.date_order.map_or("", |order| order.name()))
+}
+
+pub(super) fn read_input(input: &mut Reader, schema: &mut Schema) -> Result<()> {
+    schema.encoding = input.string()?;
+    let order = Some(input.name()?).filter(|name| !name.is_empty());
+    schema.date_order = order.map(str::parse).transpose().map_err(unsupported)?;
+    Ok(())
+}
+
+/// Only the changed ones, so that an older release reads a file that uses none of the newer settings.
+pub(super) fn write_settings(out: &mut Writer, params: &Params) -> Result<()> {
+    out.put(params.changed().count())?;
+    params.changed().try_for_each(|setting| {
+        out.text(setting.name())?;
+        match (setting.get)(params) {
+            SettingValue::Integer(integer) => out.put(INTEGER).and_then(|()| out.put(integer)),
+            SettingValue::Real(real) => out.put(REAL).and_then(|()| out.put(real)),
+            SettingValue::Word(word) => out.put(WORD).and_then(|()| out.text(word)),
+            SettingValue::ByLabel(factors) => {
+                out.put(BY_LABEL)?;
+                out.list(factors, |out, &(label, factor)| out.put(label).and_then(|()| out.put(factor)))
+            }
+        }
     })
 }
 
-pub(super) fn read_params(input: &mut Reader) -> Result<Params> {
-    let damaged = |fault: String| Error::Model(format!("the model is damaged: in its parameters, {fault}"));
-    let json = input.text()?;
-    valid!(json.len() <= MAX_PARAMS_LEN, "its parameters take {} bytes", json.len());
-    let mut params: Params = serde_json::from_str(json).map_err(|error| damaged(error.to_string()))?;
-    if let ClassWeight::ByLabel(factors) = &mut params.class_weight {
-        *factors = input.list(|input| Ok((input.get()?, input.get()?)))?;
+pub(super) fn read_settings(input: &mut Reader) -> Result<Params> {
+    let mut params = Params::default();
+    for _ in 0..input.get::<usize>()? {
+        let setting = Setting::named(input.name()?).map_err(unsupported)?;
+        let factors;
+        let value = match input.get()? {
+            INTEGER => SettingValue::Integer(input.get()?),
+            REAL => SettingValue::Real(input.get()?),
+            WORD => SettingValue::Word(input.name()?),
+            BY_LABEL => {
+                factors = read_factors(input)?;
+                SettingValue::ByLabel(&factors)
+            }
+            kind => {
+                return Err(unsupported(format_args!(
+                    "{} has a value of unknown kind {kind}",
+                    setting.name()
+                )));
+            }
+        };
+        (setting.set)(&mut params, value).map_err(|error| match error {
+            Error::Parameter(fault) => unsupported(fault),
+            other => other,
+        })?;
     }
-    params.check().map_err(|error| damaged(error.to_string()))?;
+    params.check().map_err(unsupported)?;
     Ok(params)
 }
 
-pub(super) fn write_tuning(out: &mut Writer, tuning: Option<Tuning>) -> Result<()> {
-    out.put(u8::from(tuning.is_some()))?;
-    let Some(Tuning { score, folds }) = tuning else { return Ok(()) };
-    out.put(score)?;
-    out.put(folds)
+pub(super) fn read_factors(input: &mut Reader) -> Result<Vec<(i32, f64)>> {
+    input.list(|input| Ok((input.get()?, input.get()?)))
 }
 
-pub(super) fn read_tuning(input: &mut Reader) -> Result<Option<Tuning>> {
-    if !input.flag()? {
-        return Ok(None);
-    }
+pub(super) fn write_tuning(out: &mut Writer, tuning: Tuning) -> Result<()> {
+    out.put(tuning.score)?;
+    out.put(tuning.folds)
+}
+
+pub(super) fn read_tuning(input: &mut Reader) -> Result<Tuning> {
     let tuning = Tuning { score: input.get()?, folds: input.get()? };
     valid!(!tuning.score.is_nan(), "its held-out score is NaN");
-    Ok(Some(tuning))
+    Ok(tuning)
 }

@@ -1,21 +1,30 @@
-//! The model file, whose layout is in `docs/model-file.md`: a header, a body and a checksum.
+//! The model file, whose layout is in `docs/model-file.md`: a header, sections and a checksum.
 
+#[cfg(unix)]
+mod access;
 mod bytes;
 mod metadata;
 mod nodes;
 mod replace;
+mod sections;
+mod values;
+mod version_1;
 
+use std::fmt::Display;
 use std::fs::File;
 use std::io::{self, Read};
 use std::path::Path;
 
 use bytes::{Reader, Writer};
+use sections::{Section, Sections};
 
-use crate::error::ensure;
-use crate::{Error, Model, Result, memory};
+use super::Model;
+use crate::data::Schema;
+use crate::error::{Error, Result, ensure};
+use crate::memory;
 
 const MAGIC: [u8; 8] = *b"\x89cdtree\n";
-const VERSION: u32 = 1;
+const VERSION: u32 = 2;
 /// The magic, the version and the length of the file.
 const HEADER_LEN: usize = 20;
 const CHECKSUM_LEN: usize = 4;
@@ -23,10 +32,22 @@ const CHECKSUM_LEN: usize = 4;
 /// Refuses the file as damaged unless the condition holds.
 macro_rules! valid {
     ($condition:expr, $($message:tt)+) => {
-        $crate::error::ensure!($condition, Model, "the model is damaged: {}", format_args!($($message)+))
+        let holds: bool = $condition;
+        if !holds {
+            return Err($crate::model::file::damaged(format_args!($($message)+)));
+        }
     };
 }
 use valid;
+
+fn damaged(fault: impl Display) -> Error {
+    Error::Model(format!("the model is damaged: {fault}"))
+}
+
+/// Refuses a sound file that holds something which this release does not know.
+fn unsupported(what: impl Display) -> Error {
+    Error::Model(format!("the model needs a newer release than cdtree {}: {what}", env!("CARGO_PKG_VERSION")))
+}
 
 impl Model {
     /// The model file, in memory. A model gives the same bytes on every platform.
@@ -35,11 +56,16 @@ impl Model {
         out.append(&MAGIC)?;
         out.put(VERSION)?;
         out.put(0u64)?;
-        metadata::write_schema(&mut out, &self.schema)?;
-        out.list(&self.classes, |out, &label| out.put(label))?;
-        metadata::write_params(&mut out, &self.params)?;
-        metadata::write_tuning(&mut out, self.tuning)?;
-        nodes::write(&mut out, &self.tree, &self.schema, self.classes.len())?;
+        let Self { tree, schema, classes, params, .. } = self;
+        out.section(Section::Columns, |out| metadata::write_columns(out, &schema.columns))?;
+        out.section(Section::Target, |out| metadata::write_target(out, schema, classes))?;
+        out.section(Section::Input, |out| metadata::write_input(out, schema))?;
+        out.section(Section::Settings, |out| metadata::write_settings(out, params))?;
+        if let Some(tuning) = self.tuning {
+            out.section(Section::Tuning, |out| metadata::write_tuning(out, tuning))?;
+        }
+        out.section(Section::Nodes, |out| nodes::write(out, tree, schema, classes.len()))?;
+        out.section(Section::Values, |out| values::write(out, &self.estimates, classes.len()))?;
         let length = (out.bytes.len() + CHECKSUM_LEN) as u64;
         out.bytes[HEADER_LEN - size_of::<u64>()..HEADER_LEN].copy_from_slice(&length.to_le_bytes());
         out.put(crc32fast::hash(&out.bytes))?;
@@ -48,17 +74,32 @@ impl Model {
 
     /// Reads what [`to_bytes`](Self::to_bytes) wrote. Any bytes give either an error or a model that is safe to use.
     pub fn from_bytes(bytes: &[u8]) -> Result<Self> {
-        let mut input = Reader::new(checked_body(bytes)?);
-        let schema = metadata::read_schema(&mut input)?;
-        let classes = metadata::read_classes(&mut input)?;
-        let params = metadata::read_params(&mut input)?;
-        let tuning = metadata::read_tuning(&mut input)?;
-        let tree = nodes::read(&mut input, &schema, classes.len())?;
-        valid!(input.is_empty(), "there are bytes after the last node");
-        Self::new(tree, schema, classes, params, tuning)
+        let (version, body) = checked_body(bytes)?;
+        if version == 1 {
+            return version_1::read(Reader::new(body));
+        }
+        let sections = Sections::find(Reader::new(body))?;
+        let params = sections.optional(Section::Settings, metadata::read_settings)?.unwrap_or_default();
+        let columns = sections
+            .required(Section::Columns, |input| metadata::read_columns(input, metadata::read_kind))?;
+        let mut schema = Schema { columns, ..Schema::default() };
+        let classes = sections.required(Section::Target, |input| {
+            let classes = metadata::read_target(input, &mut schema)?;
+            schema.label_type = input.string()?;
+            Ok(classes)
+        })?;
+        sections.optional(Section::Input, |input| metadata::read_input(input, &mut schema))?;
+        let tuning = sections.optional(Section::Tuning, metadata::read_tuning)?;
+        let tree = sections.required(Section::Nodes, |input| {
+            nodes::read(input, &schema, classes.len(), nodes::read_total)
+        })?;
+        let estimates =
+            sections.required(Section::Values, |input| values::read(input, &tree, classes.len()))?;
+        Self::with_estimates(tree, schema, classes, params, tuning, estimates)
     }
 
-    /// Writes the model file. An old file at `path` is replaced at once or not at all, and keeps its permissions.
+    /// Writes the model file. An old file at `path` keeps its access rights, and is replaced at once or not at all
+    /// wherever a new file can be given them.
     pub fn save(&self, path: impl AsRef<Path>) -> Result<()> {
         let path = path.as_ref();
         replace::replace(path, &self.to_bytes()?).map_err(|source| io_error(path, source))
@@ -74,28 +115,29 @@ impl Model {
     }
 }
 
-/// Checks the header, and returns the length that it gives for the file.
-fn stated_length(bytes: &[u8]) -> Result<u64> {
+/// Checks the header, and returns the version and the length that it gives for the file.
+fn read_header(bytes: &[u8]) -> Result<(u32, u64)> {
     ensure!(!bytes.is_empty(), Model, "the model is empty: it has 0 bytes");
     ensure!(bytes.iter().zip(&MAGIC).all(|(a, b)| a == b), Model, "this is not a cdtree model");
     let mut header = Reader::new(bytes);
     header.take(MAGIC.len())?;
-    let version: u32 = header.get()?;
-    ensure!(
-        version == VERSION,
-        Model,
-        "the model has format version {version}, but this release reads {VERSION}: it is newer, or damaged"
-    );
-    header.get()
+    let version = header.get()?;
+    valid!(version > 0, "its format version is 0");
+    if version > VERSION {
+        return Err(unsupported(format_args!(
+            "it has format version {version}, and this one reads up to {VERSION}"
+        )));
+    }
+    Ok((version, header.get()?))
 }
 
-fn checked_body(bytes: &[u8]) -> Result<&[u8]> {
-    let (stated, found) = (stated_length(bytes)?, bytes.len() as u64);
+fn checked_body(bytes: &[u8]) -> Result<(u32, &[u8])> {
+    let ((version, stated), found) = (read_header(bytes)?, bytes.len() as u64);
     valid!(found >= stated, "it is cut short, at {found} of {stated} bytes");
     valid!(found == stated, "it runs past its length of {stated} bytes");
     let (content, checksum) = bytes.split_at(bytes.len() - CHECKSUM_LEN);
     valid!(crc32fast::hash(content).to_le_bytes() == checksum, "its checksum does not match");
-    Ok(content.get(HEADER_LEN..).unwrap_or_default())
+    Ok((version, content.get(HEADER_LEN..).unwrap_or_default()))
 }
 
 /// Reads the header first, so that a huge file of another kind is refused at once.
@@ -104,7 +146,7 @@ fn read_file(path: &Path) -> Result<Vec<u8>> {
     let file = File::open(path).map_err(failed)?;
     let mut bytes = memory::with_capacity(HEADER_LEN)?;
     (&file).take(HEADER_LEN as u64).read_to_end(&mut bytes).map_err(failed)?;
-    let stated = stated_length(&bytes)?;
+    let (_, stated) = read_header(&bytes)?;
     let expected = stated.min(file.metadata().map_err(failed)?.len());
     bytes.try_reserve_exact(usize::try_from(expected).unwrap_or(usize::MAX))?;
     // Reads on past the stated end, to notice a file that is too long.

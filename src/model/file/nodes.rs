@@ -1,10 +1,12 @@
 //! The tree in the file: every node's summary by index, then every node's split, depth first.
 
 use super::bytes::{Reader, Writer};
-use super::valid;
+use super::{unsupported, valid};
+use crate::data::{ColumnKind, Schema};
+use crate::error::Result;
 use crate::limits::{MAX_MAGNITUDE, MAX_NODES, MAX_ROWS};
 use crate::memory::{self, TryVec};
-use crate::{ClassTotal, ColumnKind, Result, Schema, Split, Summary, Test, Tree};
+use crate::tree::{ClassTotal, Split, Summary, Test, Tree};
 
 const LEAF: u8 = 0;
 const THRESHOLD: u8 = 1;
@@ -39,13 +41,18 @@ pub(super) fn write(out: &mut Writer, tree: &Tree, schema: &Schema, classes: usi
     Ok(())
 }
 
-pub(super) fn read(input: &mut Reader, schema: &Schema, classes: usize) -> Result<Tree> {
+pub(super) fn read(
+    input: &mut Reader,
+    schema: &Schema,
+    classes: usize,
+    read_total: impl Fn(&mut Reader) -> Result<ClassTotal>,
+) -> Result<Tree> {
     let count: usize = input.get()?;
     valid!((1..=MAX_NODES).contains(&count), "it has {count} nodes");
     let mut tree = Tree::default();
     let mut totals = Vec::new();
     for node in 0..count {
-        let summary = read_summary(input, classes > 0, &mut totals)?;
+        let summary = read_summary(input, classes > 0, &mut totals, &read_total)?;
         check_summary(node, summary, classes)?;
         tree.push(summary)?;
     }
@@ -82,21 +89,25 @@ fn write_summary(out: &mut Writer, summary: Summary, classify: bool) -> Result<(
     }
     out.list(summary.classes, |out, total| {
         out.put(total.class)?;
-        out.put(total.weight)
+        out.put(total.weight)?;
+        out.put(total.rows)
     })
+}
+
+pub(super) fn read_total(input: &mut Reader) -> Result<ClassTotal> {
+    Ok(ClassTotal { class: input.get()?, weight: input.get()?, rows: input.get()? })
 }
 
 fn read_summary<'a>(
     input: &mut Reader,
     classify: bool,
     totals: &'a mut Vec<ClassTotal>,
+    read_total: impl Fn(&mut Reader) -> Result<ClassTotal>,
 ) -> Result<Summary<'a>> {
     let mut summary =
         Summary { rows: input.get()?, weight: input.get()?, impurity: input.get()?, ..Summary::default() };
     if classify {
-        summary.classes = input.list_into(totals, |input| {
-            Ok(ClassTotal { class: input.get()?, weight: input.get()?, rows: 0 })
-        })?;
+        summary.classes = input.list_into(totals, read_total)?;
     } else {
         summary.mean = input.get()?;
     }
@@ -122,6 +133,8 @@ fn check_summary(node: usize, summary: Summary, class_count: usize) -> Result<()
             classes.iter().all(|total| total.weight > 0.0) && sum <= weight * SLACK && weight <= sum * SLACK,
             "node {node} has class weights that do not make up its weight"
         );
+        let counted: u64 = classes.iter().map(|total| total.rows as u64).sum();
+        valid!(counted <= rows as u64, "node {node} has {rows} rows, but its classes have {counted}");
     }
     Ok(())
 }
@@ -172,10 +185,8 @@ fn read_test<'a>(input: &mut Reader, operands: &'a mut Operands) -> Result<Optio
             right: input.list_into(right, code)?,
             unseen: input.flag()?.into(),
         },
-        kind => {
-            valid!(kind == LEAF, "a split is of the unknown kind {kind}");
-            return Ok(None);
-        }
+        LEAF => return Ok(None),
+        kind => return Err(unsupported(format_args!("unknown split kind {kind}"))),
     }))
 }
 
@@ -187,20 +198,20 @@ fn check_split(node: usize, split: Split, schema: &Schema) -> Result<()> {
     valid!(missing < branches, "node {node} sends missing values to branch {missing} of {branches}");
     let kind = schema.columns[column].kind;
     let rise = |codes: &[f64]| !codes.is_empty() && codes.is_sorted_by(|a, b| a < b);
-    let (needed_kind, well_formed) = match test {
-        Test::Threshold(threshold) => (ColumnKind::Numeric, threshold.is_finite()),
-        Test::Present => (kind, missing == 1),
+    let (suits_kind, well_formed) = match test {
+        Test::Threshold(threshold) => (kind.is_ordered(), threshold.is_finite()),
+        Test::Present => (kind != ColumnKind::Identifier, missing == 1),
         Test::Intervals(intervals) => (
-            ColumnKind::Numeric,
+            kind.is_ordered(),
             intervals.as_flattened().is_sorted() && intervals.iter().all(|[lower, upper]| lower < upper),
         ),
-        Test::Categories(codes) => (ColumnKind::Categorical, rise(codes)),
+        Test::Categories(codes) => (kind == ColumnKind::Categorical, rise(codes)),
         Test::Subsets { left, right, .. } => {
             let shared = |code: &f64| right.binary_search_by(|other| other.total_cmp(code)).is_ok();
-            (ColumnKind::Categorical, rise(left) && rise(right) && !left.iter().any(shared))
+            (kind == ColumnKind::Categorical, rise(left) && rise(right) && !left.iter().any(shared))
         }
     };
-    valid!(kind == needed_kind, "node {node} has a test that does not suit the kind of column {column}");
+    valid!(suits_kind, "node {node} has a test that does not suit the kind of column {column}");
     valid!(well_formed, "node {node} has a malformed test");
     Ok(())
 }

@@ -1,0 +1,106 @@
+//! What follows from the settings together: whether they are valid, which are unused, and the criterion.
+
+use super::choices::{Algorithm, Discretiser};
+use super::setting::Setting;
+use super::table::Params;
+use crate::error::{Result, ensure};
+use crate::loss::Criterion;
+
+impl Params {
+    /// Checks each setting's own range.
+    pub fn check(&self) -> Result<()> {
+        let mut in_use = Setting::ALL.iter().filter(|setting| !(setting.is_off)(self));
+        in_use.try_for_each(|setting| setting.range.check(setting.name, (setting.get)(self)))
+    }
+
+    /// The settings that differ from their defaults.
+    pub(crate) fn changed(&self) -> impl Iterator<Item = &'static Setting> {
+        let defaults = Self::default();
+        Setting::ALL.iter().filter(move |setting| (setting.get)(self) != (setting.get)(&defaults))
+    }
+
+    /// The changed settings that a fit would accept and not read, each with a sentence that says why.
+    pub fn unused(&self, classify: bool) -> Vec<(&'static Setting, String)> {
+        let is_off = |name: &&str| Setting::named(name).is_ok_and(|needed| (needed.is_off)(self));
+        let reason = |setting: &Setting| {
+            if setting.applies(self.algorithm, classify) {
+                return setting.scope.needs.filter(is_off).map(|needed| format!("while {needed} is off"));
+            }
+            let place = if classify || setting.applies_to_regression() {
+                self.algorithm.name()
+            } else {
+                "regression"
+            };
+            Some(format!("under {place}; it applies to {}", setting.scope_text()))
+        };
+        self.changed()
+            .filter(|setting| !setting.scope.is_strict)
+            .filter_map(|setting| {
+                Some((setting, format!("{} has no effect {}", setting.name, reason(setting)?)))
+            })
+            .collect()
+    }
+
+    /// Checks that the settings fit together and suit the task.
+    pub(crate) fn check_for(&self, classify: bool) -> Result<()> {
+        self.check()?;
+        let algorithm = self.algorithm.name();
+        let by_entropy = matches!(self.algorithm, Algorithm::Id3 | Algorithm::C45);
+        let criterion = self.criterion_for(classify);
+        let task = if classify { "classification" } else { "regression" };
+        ensure!(
+            classify || !by_entropy,
+            Parameter,
+            "algorithm {algorithm} only classifies; regression takes CART or auto"
+        );
+        ensure!(
+            classify != (criterion == Criterion::SquaredError),
+            Parameter,
+            "criterion {} does not apply to {task}",
+            criterion.name()
+        );
+        ensure!(
+            !by_entropy || criterion == Criterion::Entropy,
+            Parameter,
+            "criterion {} does not apply to {algorithm}, which uses entropy",
+            criterion.name()
+        );
+        for setting in self.changed().filter(|setting| setting.scope.is_strict) {
+            let name = setting.name;
+            ensure!(
+                classify || setting.applies_to_regression(),
+                Parameter,
+                "{name} does not apply to {task}"
+            );
+            ensure!(
+                setting.applies(self.algorithm, classify),
+                Parameter,
+                "{name} does not apply to {algorithm}; it takes {}",
+                setting.scope_text()
+            );
+        }
+        if self.algorithm == Algorithm::Id3 {
+            ensure!(
+                self.max_bin != 1,
+                Parameter,
+                "max_bin is 1; it must be at least 2, or 0 for the MDL rule"
+            );
+            ensure!(
+                self.max_bin > 0 || self.discretiser == Discretiser::Bisection,
+                Parameter,
+                "discretiser {} needs a max_bin of at least 2",
+                self.discretiser.name()
+            );
+        }
+        Ok(())
+    }
+
+    /// The criterion in force.
+    pub(crate) fn criterion_for(&self, classify: bool) -> Criterion {
+        self.criterion.unwrap_or(match self.algorithm {
+            _ if !classify => Criterion::SquaredError,
+            Algorithm::Id3 | Algorithm::C45 => Criterion::Entropy,
+            Algorithm::Cart | Algorithm::Auto => Criterion::Gini,
+        })
+    }
+}
