@@ -1,4 +1,4 @@
-"""Thresholds on doubles, for scikit-learn's trees, which round each value to float32 before they compare it."""
+"""Thresholds on doubles for scikit-learn's trees, which round each value to float32 first."""
 
 import numpy as np
 from numpy.typing import NDArray
@@ -7,18 +7,24 @@ from . import _c
 
 _LIMITS = np.finfo(np.float32)
 _LAST_WHOLE_NUMBER = 2.0**24
-# The share of a column's thresholds that may share a float32 with another. In a large tree a few do by chance.
+# The share of a column's thresholds that may round to the same float32. In a large tree some do by chance.
 _MAX_MERGED = 0.1
 
 
 def moved(thresholds: _c.Doubles) -> _c.Doubles:
     """Thresholds that send each rounded value where these send the double, as far as that can be done.
 
-    Only the float32 nearest to a threshold stands for doubles on both its sides. It goes where the shortest
-    decimal among them goes, since data holds 0.3 far more often than 0.30000001.
+    Only the float32 nearest to a threshold stands for doubles on both its sides. It goes where the one that
+    rows most likely hold goes.
     """
     nearest = thresholds.astype(np.float32)
-    goes_left = (_shortest(nearest) <= thresholds) | (nearest == thresholds)
+    shortest = _shortest(nearest)
+    # A threshold on a float32, or halfway between two, comes from values that are float32 themselves.
+    opposite = 2 * thresholds - nearest
+    is_single = opposite.astype(np.float32) == opposite
+    # Decimal data holds 0.3, not 0.30000001. Other evenly spaced data holds the threshold itself.
+    is_decimal = (_rounded(shortest, 6) == shortest) | (_rounded(thresholds, 9) == _rounded(thresholds, 12))
+    goes_left = np.select([is_single, is_decimal], [nearest, shortest], thresholds) <= thresholds
     below = np.nextafter(nearest, np.float32(-np.inf))
     return np.where(
         goes_left, np.maximum(thresholds, nearest), np.where(nearest < thresholds, below, thresholds)

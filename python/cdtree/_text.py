@@ -17,7 +17,7 @@ class Drawing(NamedTuple):
 
 
 def export(handle: Any, format: str, **options: Any) -> str:
-    """The tree in `format`. `options` are named as the fields of the two C structs are; None is the default."""
+    """The tree in `format`. `options` have the names of the C structs' fields, and None is the default."""
     structs = _Structs(options)
     return _text(lib.cdtree_export_styled, handle, _c.string(format), structs.options, structs.style)
 

@@ -110,7 +110,7 @@ class Tree:
         return _c.filled(np.empty(self._classes), lib.cdtree_get_node_class_weights, self._handle, node, 1)
 
     def to_sklearn(self, singles: Container[int] = ()) -> Any:
-        """The same nodes as scikit-learn's own `Tree`, for rows of doubles with float32 in columns `singles`."""
+        """The same nodes as scikit-learn's own `Tree`. Rows are doubles, but float32 in `singles`."""
         from sklearn.tree import _tree
 
         renamed = {"left_child": "children_left", "right_child": "children_right"}
@@ -142,8 +142,9 @@ class Tree:
             if len(nodes) and column not in singles:
                 for threshold in _float32.too_fine(thresholds[nodes])[:1].tolist():
                     raise ValueError(
-                        f"{name} is split at {threshold!r}, where float32, which scikit-learn rounds X to, cannot "
-                        "tell close values apart; shift or scale the column, or make it float32, and fit again"
+                        f"{name} is split at {threshold!r}, where float32 cannot tell close values apart, "
+                        "and scikit-learn rounds X to float32; shift or scale the column, or make it "
+                        "float32, and fit again"
                     )
                 thresholds[nodes] = _float32.moved(thresholds[nodes])
         return thresholds

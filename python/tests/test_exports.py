@@ -201,6 +201,15 @@ def test_to_sklearn_agrees_on_decimal_doubles(places):
     assert_array_equal(tree.to_sklearn().apply(X), tree.apply(X))
 
 
+@pytest.mark.parametrize("start", [0.7123, 1000.1, 2**23])
+def test_to_sklearn_parts_doubles_that_are_neighbours_as_float32(start):
+    bits = np.float32(start).view(np.int32) + np.arange(8, dtype=np.int32)
+    X = bits.view(np.float32).astype(float)[:, None]
+    for row in range(1, 8):
+        y = np.arange(8) >= row
+        assert_array_equal(DecisionTreeClassifier().fit(X, y).to_sklearn().predict(X), y)
+
+
 @pytest.mark.parametrize("scale", [1e-20, 1, 1e9, 1e30])
 def test_to_sklearn_takes_doubles_of_any_size_that_float32_holds(noisy, scale):
     X, y = noisy[0] * scale, noisy[1]
