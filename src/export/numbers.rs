@@ -78,8 +78,14 @@ impl Distinct {
         let below = self.0[..self.0.partition_point(|&other| other < value)].last();
         let above = self.0.get(self.0.partition_point(|&other| other <= value));
         let is_enough = |&places: &i32| {
-            let shown = fixed(value, places);
-            shown == value || [below, above].into_iter().flatten().all(|&other| fixed(other, places) != shown)
+            // Rounding is slow, and cannot join numbers that are more than a step apart.
+            let reach = 2.0 * 10f64.powi(-places.min(300));
+            [below, above].into_iter().flatten().filter(|&other| (other - value).abs() <= reach).all(
+                |&other| {
+                    let shown = fixed(value, places);
+                    shown == value || shown != fixed(other, places)
+                },
+            )
         };
         (least..MAX_PLACES).find(is_enough).unwrap_or(MAX_PLACES)
     }
