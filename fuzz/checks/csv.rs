@@ -12,8 +12,8 @@ pub fn check(data: &[u8]) -> bool {
     check_reads(data, Options::default())
 }
 
-fn options([first, second, third]: [u8; 3]) -> Options {
-    let [first, second, third] = [first, second, third].map(usize::from);
+fn options([first, second, third, fourth]: [u8; 4]) -> Options {
+    let [first, second, third, fourth] = [first, second, third, fourth].map(usize::from);
     let columns = |choice: usize| choice.checked_sub(5).map(ColumnRef::Index).into_iter().collect();
     Options {
         header: [Header::Auto, Header::Present, Header::Absent][first % 3],
@@ -29,6 +29,7 @@ fn options([first, second, third]: [u8; 3]) -> Options {
         encoding: [None, Some("gbk"), Some("utf-16le"), Some("utf-8")][second / 18 % 4].map(Into::into),
         categorical: columns(third % 8),
         numeric: columns(third / 8 % 8),
+        ignored: columns(fourth % 8),
         ..Options::default()
     }
 }

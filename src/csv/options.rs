@@ -24,10 +24,16 @@ pub enum ColumnRef {
     Name(String),
 }
 
+impl ColumnRef {
+    pub(super) fn name(&self) -> Option<&str> {
+        if let Self::Name(name) = self { Some(name) } else { None }
+    }
+}
+
 /// Which column is to be predicted.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub enum TargetColumn {
-    /// The last column; in a later file, the column that is not a feature, if there is one.
+    /// The last column that is not ignored; in a later file, the column that is not a feature, if there is one.
     #[default]
     Last,
     /// This column.
@@ -42,7 +48,7 @@ pub enum TargetKind {
     /// Labels when it holds text, or whole numbers that fit an `i32`; else numbers.
     #[default]
     Auto,
-    /// Class labels. Whole numbers keep their values, and text is coded 0, 1, 2 and so on.
+    /// Class labels. Whole numbers keep their values, and text is coded 0, 1, 2 and so on in sorted order.
     Labels,
     /// Numbers, for regression.
     Numbers,
@@ -63,7 +69,7 @@ pub struct Options {
     pub numeric: Vec<ColumnRef>,
     /// Columns to leave out, such as row numbers. A later file may have them or not.
     pub ignored: Vec<ColumnRef>,
-    /// The ASCII character between cells.
+    /// The ASCII character between cells. A space also stands for runs of blanks, if those part the rows as evenly.
     pub delimiter: Option<u8>,
     /// `b'.'` or `b','`.
     pub decimal_mark: Option<u8>,

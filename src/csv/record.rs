@@ -1,36 +1,54 @@
-//! Records and their cells.
+//! Records and their cells, as csv-core splits them.
 
 use std::ops::Range;
 
-use csv_core::{ReadRecordResult, ReaderBuilder};
+use csv_core::{ReadFieldResult, ReaderBuilder};
+use memchr::{memchr, memchr_iter, memchr2};
 
-use super::marks::Marks;
-use super::source::Chunk;
-use crate::Result;
+use crate::data::words::shown;
+use crate::error::ensure;
+use crate::limits::{MAX_CELL_BYTES, MAX_COLUMNS};
 use crate::memory::{self, TryVec};
+use crate::{Error, Result};
 
-/// One row of cells, which are UTF-8 without quotes or padding.
+/// What stands between cells.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Delimiter {
+    Byte(u8),
+    /// Any run of spaces and tabs.
+    Blanks,
+}
+
+/// One row of cells, without their quotes.
 #[derive(Default)]
 pub(super) struct Record {
-    pub text: Vec<u8>,
-    /// Where each cell is in `text`, with its padding.
-    pub spans: Vec<Range<usize>>,
-    pub line: usize,
+    text: Vec<u8>,
+    ends: Vec<usize>,
+    /// Where it is in the file.
+    pub span: Range<usize>,
 }
 
 impl Record {
     pub fn len(&self) -> usize {
-        self.spans.len()
+        self.ends.len()
     }
 
-    /// Empty past the end of the record.
+    /// A cell without its padding; empty past the end of the record.
     #[inline(always)]
-    pub fn cell(&self, index: usize) -> &[u8] {
-        self.spans.get(index).map_or(&[], |span| trim(&self.text[span.clone()]))
+    pub fn bytes(&self, position: usize) -> &[u8] {
+        let Some(&end) = self.ends.get(position) else { return &[] };
+        match &self.text[if position == 0 { 0 } else { self.ends[position - 1] }..end] {
+            cell @ ([] | [b'!'..=b'~'] | [b'!'..=b'~', .., b'!'..=b'~']) => cell,
+            cell => as_text(cell).trim_matches(is_padding).as_bytes(),
+        }
     }
 
-    pub fn cells(&self) -> impl Iterator<Item = &[u8]> {
-        (0..self.len()).map(|index| self.cell(index))
+    pub fn cell(&self, position: usize) -> &str {
+        as_text(self.bytes(position))
+    }
+
+    pub fn cells(&self) -> impl Iterator<Item = &str> + Clone {
+        (0..self.len()).map(|position| self.cell(position))
     }
 
     /// The number of cells that are not empty.
@@ -40,158 +58,134 @@ impl Record {
 
     /// The number of cells up to the last that is not empty.
     pub fn extent(&self) -> usize {
-        (0..self.len()).rfind(|&index| !self.cell(index).is_empty()).map_or(0, |index| index + 1)
-    }
-
-    /// About what the record takes in the file; never 0.
-    pub fn bytes(&self) -> usize {
-        self.spans.iter().map(|span| span.len() + 1).sum()
+        (0..self.len()).rfind(|&position| !self.bytes(position).is_empty()).map_or(0, |last| last + 1)
     }
 
     pub fn is_comment(&self) -> bool {
-        self.cell(0).starts_with(b"#")
+        self.bytes(0).starts_with(b"#")
     }
 
     pub fn repeats(&self, other: &Self) -> bool {
-        self.cell(0) == other.cell(0) && self.cells().eq(other.cells())
+        self.bytes(0) == other.bytes(0) && self.cells().eq(other.cells())
     }
 
     pub fn try_clone(&self) -> Result<Self> {
-        let text = memory::copied(&self.text[..self.spans.last().map_or(0, |span| span.end)])?;
-        Ok(Self { text, spans: memory::collect(self.spans.iter().cloned())?, line: self.line })
+        let text = memory::copied(&self.text[..self.ends.last().map_or(0, |&end| end)])?;
+        Ok(Self { text, ends: memory::copied(&self.ends)?, span: self.span.clone() })
     }
 }
 
-/// Memory that [`Records`] uses again for each chunk.
-#[derive(Default)]
-pub(super) struct Scratch {
-    marks: Vec<u64>,
-    ends: Vec<usize>,
-    record: Record,
-    parser: Option<csv_core::Reader>,
-}
-
-/// The records of a chunk, but for those whose cells are all empty.
+/// The records in part of a file. Blank lines are none.
 pub(super) struct Records<'a> {
+    /// From the top of the file to the end of the part.
     text: &'a [u8],
-    delimiter: u8,
-    /// The position and the line of the next record.
     next: usize,
-    line: usize,
-    marks: Marks<'a>,
-    ends: &'a mut Vec<usize>,
-    record: &'a mut Record,
-    parser: &'a mut Option<csv_core::Reader>,
+    delimiter: Delimiter,
+    parser: csv_core::Reader,
+    record: Record,
 }
 
 impl<'a> Records<'a> {
-    /// One `scratch` serves one delimiter.
-    pub fn new(chunk: &'a Chunk, delimiter: u8, scratch: &'a mut Scratch) -> Result<Self> {
-        let Scratch { marks, ends, record, parser } = scratch;
-        let marks = Marks::new(&chunk.text, delimiter, marks)?;
-        Ok(Self {
-            text: &chunk.text,
-            delimiter,
-            next: 0,
-            line: chunk.first_line,
-            marks,
-            ends,
-            record,
-            parser,
-        })
+    pub fn new(text: &'a [u8], part: Range<usize>, delimiter: Delimiter) -> Self {
+        let byte = if let Delimiter::Byte(byte) = delimiter { byte } else { b' ' };
+        let parser = ReaderBuilder::new().delimiter(byte).build();
+        Self { text: &text[..part.end], next: part.start, delimiter, parser, record: Record::default() }
     }
 
     pub fn read(&mut self) -> Result<Option<&Record>> {
-        while self.next < self.text.len() {
-            self.record.line = self.line;
-            if !self.split_plain()? {
-                self.parse()?;
-            }
-            if self.record.cells().any(|cell| !cell.is_empty()) {
-                return Ok(Some(self.record));
-            }
+        self.skip(|byte| matches!(byte, b' ' | b'\t' | b'\r' | b'\n'));
+        // Split at its blanks, a comment could pass for a row.
+        while self.delimiter == Delimiter::Blanks && self.text[self.next..].starts_with(b"# ") {
+            self.skip(|byte| !matches!(byte, b'\r' | b'\n'));
+            self.skip(|byte| byte.is_ascii_whitespace());
         }
-        Ok(None)
+        let start = self.next;
+        if start == self.text.len() {
+            return Ok(None);
+        }
+        self.record.ends.clear();
+        while !self.read_cell()? {
+            // To csv-core, a quote after padding would be text.
+            self.skip(|byte| matches!(byte, b' ' | b'\t'));
+            if self.delimiter == Delimiter::Blanks
+                && matches!(self.text.get(self.next), None | Some(b'\r' | b'\n'))
+            {
+                self.parser.reset();
+                break;
+            }
+            ensure!(self.record.len() <= MAX_COLUMNS, Limit, "more than the limit of {MAX_COLUMNS} columns");
+        }
+        self.record.span = start..self.next;
+        Ok(Some(&self.record))
     }
 
-    /// The fast way, for a record of one line whose quotes each enclose a whole cell. Returns whether it is one.
-    fn split_plain(&mut self) -> Result<bool> {
-        let Self { text, delimiter, next: first, mut marks, .. } = *self;
-        // Held in a local, the list's length stays in a register.
-        let mut spans = std::mem::take(&mut self.record.spans);
-        spans.clear();
-        let mut start = first;
-        let line_end = loop {
-            let Some(mut at) = marks.next() else { break None };
-            if text[at] == delimiter {
-                spans.try_push(start - first..at - first)?;
-                start = at + 1;
-                continue;
-            }
-            let mut end = at - usize::from(at > start && text[at - 1] == b'\r');
-            if text[at] == b'"' {
-                let close = marks.find(|&mark| text[mark] != delimiter);
-                let (Some(close), Some(after)) = (close, marks.next()) else { break None };
-                let encloses = at == start && text[close] == b'"' && text[after] != b'"';
-                if !encloses || !matches!(text[close + 1..after], [] | [b'\r']) {
-                    break None;
-                }
-                (start, end, at) = (start + 1, close, after);
-            }
-            spans.try_push(start - first..end - first)?;
-            start = at + 1;
-            if text[at] == b'\n' {
-                break Some(at);
+    #[inline(always)]
+    fn skip(&mut self, is_skipped: impl Fn(u8) -> bool) {
+        let is_skipped = |&byte: &u8| is_skipped(byte) && Delimiter::Byte(byte) != self.delimiter;
+        while self.text.get(self.next).is_some_and(is_skipped) {
+            self.next += 1;
+        }
+    }
+
+    /// Returns whether the cell ends its record.
+    #[inline(always)]
+    fn read_cell(&mut self) -> Result<bool> {
+        let Record { text: cells, ends, .. } = &mut self.record;
+        let (text, start, first) = (self.text, self.next, ends.last().map_or(0, |&end| end));
+        let mut end = first;
+        let is_last = loop {
+            let input = if self.delimiter == Delimiter::Blanks {
+                tabs_as_spaces(&text[self.next..])
+            } else {
+                &text[self.next..]
+            };
+            let (result, read, written) = self.parser.read_field(input, &mut cells[end..]);
+            (self.next, end) = (self.next + read, end + written);
+            ensure!(
+                end - first <= MAX_CELL_BYTES,
+                Limit,
+                "{}: the cell is longer than the limit of {MAX_CELL_BYTES} bytes{}",
+                place(text, start, ends.len(), ""),
+                if text[start] == b'"' { "; is its quote closed?" } else { "" }
+            );
+            match result {
+                ReadFieldResult::Field { record_end } => break record_end,
+                ReadFieldResult::End => break true,
+                ReadFieldResult::InputEmpty => {}
+                ReadFieldResult::OutputFull => cells.try_resize(2 * cells.len() + 1024, 0)?,
             }
         };
-        self.record.spans = spans;
-        let Some(end) = line_end else { return Ok(false) };
-        // The spare bytes let numbers be read a word at a time.
-        self.record.text.scratch(end - first + 8)?[..end - first].copy_from_slice(&text[first..end]);
-        (self.next, self.line, self.marks) = (end + 1, self.line + 1, marks);
-        Ok(true)
-    }
-
-    /// Reads any record.
-    fn parse(&mut self) -> Result<()> {
-        let parser =
-            self.parser.get_or_insert_with(|| ReaderBuilder::new().delimiter(self.delimiter).build());
-        parser.reset();
-        parser.set_line(self.line as u64);
-        let (Record { text, spans, .. }, ends) = (&mut *self.record, &mut *self.ends);
-        let (mut text_len, mut len) = (0, 0);
-        loop {
-            let (result, read, written, cells) =
-                parser.read_record(&self.text[self.next..], &mut text[text_len..], &mut ends[len..]);
-            self.next += read;
-            text_len += written;
-            len += cells;
-            match result {
-                ReadRecordResult::Record | ReadRecordResult::End => break,
-                ReadRecordResult::InputEmpty => {}
-                ReadRecordResult::OutputFull => text.try_resize(2 * text.len() + 1024, 0)?,
-                ReadRecordResult::OutputEndsFull => ends.try_resize(2 * ends.len() + 64, 0)?,
+        if text.get(start) == Some(&b'"') {
+            let spans_lines = memchr2(b'\n', b'\r', &cells[first..end]).is_some();
+            if (spans_lines || self.next == text.len()) && !is_closed(&text[start..self.next], spans_lines) {
+                return Err(Error::Csv(format!(
+                    "line {}: a quote is opened and not closed",
+                    line_at(text, start)
+                )));
             }
         }
-        (self.line, self.marks) = (parser.line() as usize, self.marks.starting_at(self.next));
-        spans.clear();
-        spans.try_extend((0..len).map(|cell| if cell == 0 { 0 } else { ends[cell - 1] }..ends[cell]))
+        ends.try_push(end)?;
+        Ok(is_last)
     }
 }
 
-#[inline(always)]
-fn trim(cell: &[u8]) -> &[u8] {
-    match (cell.first(), cell.last()) {
-        (Some(b'!'..=b'~'), Some(b'!'..=b'~')) | (None, _) => cell,
-        _ => trim_padding(cell),
-    }
+/// The next few bytes, for a parser that knows only one delimiter.
+fn tabs_as_spaces(text: &[u8]) -> &[u8] {
+    let text = &text[..text.len().min(32)];
+    memchr(b'\t', text).map_or(text, |tab| if tab == 0 { b" " } else { &text[..tab] })
+}
+
+/// csv-core takes any later quote to close a cell, and so would swallow the rows up to it. `written` is the cell as
+/// the file has it, with the byte that ends it.
+fn is_closed(written: &[u8], spans_lines: bool) -> bool {
+    let after_quote = written.rsplit(|&byte| byte == b'"').next().unwrap_or_default();
+    memchr_iter(b'"', written).count().is_multiple_of(2)
+        && (!spans_lines || after_quote.trim_ascii().len() <= 1)
 }
 
 /// Fixed-width exports pad with NUL, DOS ends a file with Ctrl-Z, and joined files keep their byte-order marks.
-fn trim_padding(cell: &[u8]) -> &[u8] {
-    as_text(cell)
-        .trim_matches(|c: char| c.is_whitespace() || matches!(c, '\0' | '\x1a' | '\u{feff}'))
-        .as_bytes()
+fn is_padding(character: char) -> bool {
+    character.is_whitespace() || matches!(character, '\0' | '\x1a' | '\u{feff}')
 }
 
 /// Decoded text is cut only at ASCII characters, so a cell is always valid.
@@ -199,19 +193,14 @@ pub(super) fn as_text(cell: &[u8]) -> &str {
     str::from_utf8(cell).unwrap_or_default()
 }
 
-/// A cell as a message shows it: in quotes, and cut short when long.
-pub(super) fn shown(cell: impl AsRef<[u8]>) -> String {
-    let text = as_text(cell.as_ref());
-    match text.char_indices().nth(60) {
-        Some((end, _)) => format!("{:?}...", &text[..end]),
-        None => format!("{text:?}"),
-    }
+/// The line of the byte at `offset`, from 1.
+pub(super) fn line_at(text: &[u8], offset: usize) -> usize {
+    let lone_returns = memchr_iter(b'\r', &text[..offset]).filter(|at| text.get(at + 1) != Some(&b'\n'));
+    1 + memchr_iter(b'\n', &text[..offset]).count() + lone_returns.count()
 }
 
-/// Where a cell is, counted from 1 as editors do.
-pub(super) fn place(line: usize, position: usize, name: &str) -> String {
-    match name {
-        "" => format!("line {line}, column {}", position + 1),
-        _ => format!("line {line}, column {} ({})", position + 1, shown(name)),
-    }
+/// Where a cell of the record at `offset` is, counted from 1 as editors do.
+pub(super) fn place(text: &[u8], offset: usize, position: usize, name: &str) -> String {
+    let name = if name.is_empty() { String::new() } else { format!(" ({})", shown(name)) };
+    format!("line {}, column {}{name}", line_at(text, offset), position + 1)
 }

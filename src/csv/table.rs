@@ -18,7 +18,8 @@ pub enum TargetValues {
 /// The contents of a CSV file.
 #[derive(Clone, Debug)]
 pub struct Table {
-    /// The features, row-major and contiguous. A category is its code, and a missing value is NaN.
+    /// The features, row-major and contiguous. A category is its code, and a time is seconds. A missing value is
+    /// NaN, as is each cell of an identifier.
     pub x: Array2<f64>,
     /// The target.
     pub y: TargetValues,

@@ -16,12 +16,12 @@ fn clean_file() {
     let table = read(CLEAN);
     assert_eq!(names(&table), ["weight", "town", "price"]);
     assert_eq!(column(&table, 0), [Some(1.5), Some(-2.0), Some(0.125)]);
-    assert_eq!(column(&table, 1), [Some(0.0), Some(1.0), Some(0.0)]);
+    assert_eq!(column(&table, 1), [Some(1.0), Some(0.0), Some(1.0)]);
     assert_eq!(column(&table, 2), [Some(1200.25), None, Some(31000.0)]);
-    assert_eq!(table.schema.columns[1].categories, ["Zürich", "Köln"]);
+    assert_eq!(table.schema.columns[1].categories, ["Köln", "Zürich"]);
     assert_eq!(table.schema.target, "sold");
-    assert_eq!(table.schema.class_names, ["yes", "no"]);
-    assert_eq!(table.y, labels(&[0, 1, 1]));
+    assert_eq!(table.schema.class_names, ["no", "yes"]);
+    assert_eq!(table.y, labels(&[1, 0, 0]));
 }
 
 #[test]
@@ -56,6 +56,11 @@ fn every_way_of_saving_gives_the_same_table() {
         format!("Sales, spring 2024\nNorth, South\n{european}"),
         format!("# made by a, b, c, d, e\n{CLEAN}"),
         format!("Size,,Money,\n{CLEAN}"),
+        "# made on Monday\n".repeat(10) + CLEAN,
+        "# a; b; c\n# one, two, three, four\n".repeat(600) + CLEAN,
+        format!("# one, two, three, four\n# {CLEAN}"),
+        CLEAN.replace(",,", ",NA,").replace(',', "   "),
+        CLEAN.replace(",,", ",?,").replace(',', " \t ").replace('\t', " ").replace('\n', " \r\n  "),
         format!("sep=;\n{european}"),
         european,
         quoted,
@@ -83,11 +88,11 @@ fn as_excel_saves_it() {
 fn blanks_and_quotes() {
     let table = read("5,\"red, dark\",0\n,blue,1\n7,blue,1\n");
     assert_eq!(column(&table, 0), [Some(5.0), None, Some(7.0)]);
-    assert_eq!(table.schema.columns[1].categories, ["red, dark", "blue"]);
+    assert_eq!(table.schema.columns[1].categories, ["blue", "red, dark"]);
     assert_eq!(table.y, labels(&[0, 1, 1]));
 
     let table = read("a,b,y\n1, \"x, \"\"y\"\"\",0\n2,\"two\nlines\",1\n3,3\" pipe,1\n");
-    assert_eq!(table.schema.columns[1].categories, ["x, \"y\"", "two\nlines", "3\" pipe"]);
+    assert_eq!(table.schema.columns[1].categories, ["3\" pipe", "two\nlines", "x, \"y\""]);
 }
 
 #[test]
@@ -103,9 +108,9 @@ fn options_settle_what_the_file_cannot() {
     let options = Options { encoding: Some("utf-16le".into()), ..Options::default() };
     assert_eq!(contents(&read_with(options, bare)), contents(&read(CLEAN)));
 
-    assert_refused("1 2 0\n3 4 1\n", &["delimiter"]);
-    let options = Options { delimiter: Some(b' '), ..Options::default() };
-    assert_eq!(read_with(options, "1 2 0\n3 4 1\n").x, array![[1.0, 2.0], [3.0, 4.0]]);
+    assert_refused("1:2:0\n3:4:1\n", &["delimiter"]);
+    let options = Options { delimiter: Some(b':'), ..Options::default() };
+    assert_eq!(read_with(options, "1:2:0\n3:4:1\n").x, array![[1.0, 2.0], [3.0, 4.0]]);
 
     let text = "a;y\n1.234;0\n5;1\n";
     assert_refused(text, &["line 2, column 1", "1.234", "decimal mark"]);
@@ -177,4 +182,49 @@ fn the_index_that_pandas_and_r_write_is_no_feature() {
         assert_eq!(names(&read_with(listed, text)), ["", "a"]);
     }
     assert_eq!(names(&read(",a,k\n7,5,1\n7,6,0\n3,5,1\n")), ["", "a"]);
+}
+
+#[test]
+fn each_run_of_blanks_is_a_delimiter() {
+    for text in [
+        "1.5   20  a\n12.5   3  b\n",
+        "1.5 20 a\n12.5 3 b",
+        "  1.5  20  a  \r\n 12.5   3  b  \r\n",
+        "1,5   20  a\n12,5   3  b\n",
+        "1.5   20\t\"a, the first\"\n12.5   3\t\"b  two\"\n",
+        "1.5   20  \"a 1\"\n12.5   3  \"b, 2\"\n",
+        "Readings of May 3rd\nx     n  y\n1.5   20  a\n# not checked\n12.5   3  b\n",
+        "# two rows\n1.5   20  a\n12.5   3  b\n",
+    ] {
+        let table = read(text);
+        assert_eq!((table.x, table.y), (array![[1.5, 20.0], [12.5, 3.0]], labels(&[0, 1])), "{text}");
+    }
+    assert_eq!(read_with(no_target(), "1.5   20\n12.5   3\n").x, array![[1.5, 20.0], [12.5, 3.0]]);
+    assert_refused("1.5   20  a\n12.5      b\n2.5    4  b\n", &["line 2", "2 cells"]);
+}
+
+#[test]
+fn spaces_inside_cells_are_no_delimiter() {
+    for text in [
+        "Room 12\t5\ta\nRoom 14\t6\tb\n",
+        "1 200,5;5;a\n2 300,5;6;b\n",
+        "1, 5, a\n2, 6, b\n",
+        "at\tn\ty\n1 2\t5\ta\n3 4\t6\tb\n",
+    ] {
+        assert_eq!(column(&read(text), 1), [Some(5.0), Some(6.0)], "{text}");
+    }
+    assert_eq!(read_with(no_target(), "home town\nNew York\nSan Jose\n").x, array![[0.0], [1.0]]);
+    let single = Options { delimiter: Some(b' '), ..Options::default() };
+    assert_eq!(column(&read_with(single.clone(), "a b y\n1  0\n2 3 1\n"), 1), [None, Some(3.0)]);
+    assert_eq!(read_with(single, "1.5   20  a\n12.5   3  b\n").x, array![[1.5, 20.0], [12.5, 3.0]]);
+}
+
+#[test]
+fn a_second_delimiter_in_every_line_does_not_win() {
+    for (comma, other) in [(",", '|'), (",", ';'), (", ", '|'), (";", '|')] {
+        let row =
+            |row: usize, tail: usize| format!("{},F,?,yes.{other}{tail}", 20 + row % 50).replace(',', comma);
+        assert_refused(lines(100, |at| row(at, at)), &["column 4", "own label"]);
+        assert_eq!(read(lines(100, |at| row(at, at % 2))).x.dim(), (100, 3));
+    }
 }

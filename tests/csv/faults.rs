@@ -1,6 +1,6 @@
 //! Messages name the place and the cause.
 
-use cdtree::limits::MAX_CLASSES;
+use cdtree::limits::{MAX_CELL_BYTES, MAX_CLASSES};
 
 use super::*;
 
@@ -52,8 +52,8 @@ fn nothing_to_read() {
 
 #[test]
 fn too_many_classes() {
-    let rows: String = (0..=MAX_CLASSES).map(|row| format!("1,c{row}\n")).collect();
-    assert_refused(rows, &["line 10001", "10000 classes"]);
+    let rows: String = (0..=MAX_CLASSES).map(|row| format!("1,c{row}\n2,c{row}\n")).collect();
+    assert_refused(rows, &["line 20001", "10000 classes"]);
 }
 
 #[test]
@@ -78,4 +78,32 @@ fn messages_name_the_file() {
     let message = |path| Reader::default().read(path).unwrap_err().to_string();
     assert!(message(path.clone()).contains("ragged rows.csv: line 2"));
     assert!(message(path.with_file_name("absent.csv")).contains("absent.csv"));
+}
+
+#[test]
+fn arff_is_named() {
+    for top in ["@relation r\n", "% a note, with \"a quote\n\n@RELATION 'two words'\r\n"] {
+        assert_refused(
+            format!("{top}@attribute a numeric\n@attribute y {{p,q}}\n@data\n1,p\n2,q\n"),
+            &["ARFF"],
+        );
+    }
+}
+
+#[test]
+fn a_cell_has_a_limit() {
+    let with_cell = |bytes| format!("a,b,y\n1,x,0\n2,{},1\n", "x".repeat(bytes));
+    let mut reader = Reader::new(Options { ignored: vec![named("b")], ..Options::default() });
+    assert_eq!(next(&mut reader, with_cell(MAX_CELL_BYTES)).x.nrows(), 2);
+    let error = reader.read_bytes(with_cell(MAX_CELL_BYTES + 1).as_bytes()).unwrap_err();
+    assert!(
+        matches!(&error, cdtree::Error::Limit(message) if message.contains("line 3, column 2")),
+        "{error}"
+    );
+}
+
+#[test]
+fn faults_that_the_column_rule_finds_are_csv_errors() {
+    let error = Reader::default().read_bytes(b"day,y\n03/04/2024,0\n05/06/2024,1\n").unwrap_err();
+    assert!(matches!(&error, cdtree::Error::Csv(message) if message.contains("line 2, column 1")), "{error}");
 }

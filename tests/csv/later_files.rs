@@ -1,18 +1,12 @@
 //! Files that are coded like an earlier one.
 
 use cdtree::csv::Header;
-use cdtree::{Algorithm, Params, Schema, Trainer};
+use cdtree::{Algorithm, Column, Params, Schema, Trainer};
 use ndarray::array;
 
 use super::*;
 
 const FIRST: &str = "size,colour,ripe\n1,green,no\n2,red,yes\n3,red,yes\n4,green,no\n";
-
-fn after(first: &str) -> Reader {
-    let mut reader = Reader::default();
-    reader.read_bytes(first.as_bytes()).unwrap();
-    reader
-}
 
 #[test]
 fn codes_are_shared_and_columns_found_by_name() {
@@ -41,15 +35,15 @@ fn the_target_may_be_absent() {
 #[test]
 fn rows_of_text_are_not_taken_for_a_header_or_a_title() {
     let mut reader = after("sky,wind,go\nsun,low,yes\nrain,low,no\nsun,high,no\n");
-    assert_eq!(reader.read_bytes(b"rain,high,no\nsun,low,yes\n").unwrap().x, array![[1.0, 1.0], [0.0, 0.0]]);
-    assert_eq!(column(&reader.read_bytes(b"rain,\nsun,low\n").unwrap(), 1), [None, Some(0.0)]);
+    assert_eq!(reader.read_bytes(b"rain,high,no\nsun,low,yes\n").unwrap().x, array![[0.0, 0.0], [1.0, 1.0]]);
+    assert_eq!(column(&reader.read_bytes(b"rain,\nsun,low\n").unwrap(), 1), [None, Some(1.0)]);
 }
 
 #[test]
 fn columns_keep_their_kinds() {
     let mut reader = after("n,grade,y\n1,a,x\n2,b,x\n3,7,z\n");
     let table = reader.read_bytes(b"n,grade,y\nNA,7,1\n").unwrap();
-    assert_eq!((column(&table, 0), column(&table, 1), table.y), (vec![None], vec![Some(2.0)], labels(&[2])));
+    assert_eq!((column(&table, 0), column(&table, 1), table.y), (vec![None], vec![Some(0.0)], labels(&[2])));
     assert_refused_by(&mut reader, "n,grade,y\nfew,a,x\nmany,a,x\n", &["line 2, column 1", "few"]);
     assert_refused_by(&mut after("1,0\n2,1\n"), "1,yes\n2,no\n", &["line 1, column 2", "yes"]);
 }
@@ -57,7 +51,7 @@ fn columns_keep_their_kinds() {
 #[test]
 fn a_value_saved_again_keeps_its_code() {
     let mut reader = after("a,b,y\ntrue,é,0\nfalse,e,1\n");
-    assert_eq!(reader.read_bytes("FALSE,e\u{301}\n".as_bytes()).unwrap().x, array![[1.0, 0.0]]);
+    assert_eq!(reader.read_bytes("FALSE,e\u{301}\n".as_bytes()).unwrap().x, array![[0.0, 1.0]]);
 }
 
 #[test]
@@ -105,5 +99,82 @@ fn a_first_column_target_reads_the_same_in_every_file() {
             let table = reader.read_bytes(text.as_bytes()).unwrap();
             assert_eq!((column(&table, 0), table.y), (x.to_vec(), labels(&y)), "{text}");
         }
+    }
+}
+
+fn for_columns(columns: &[(&str, ColumnKind, &[&str])]) -> Reader {
+    let columns = columns.iter().map(|&(name, kind, categories)| Column {
+        name: name.into(),
+        kind,
+        categories: categories.iter().map(|&name| name.into()).collect(),
+    });
+    Reader::with_schema(Options::default(), &Schema { columns: columns.collect(), ..Schema::default() })
+        .unwrap()
+}
+
+#[test]
+fn labels_and_categories_may_be_spelt_another_way() {
+    for text in ["5,RED,yes.\n6,Green,no.\n", "5,red,YES\n6,ｇreen,No\n"] {
+        let table = next(&mut after(FIRST), text);
+        assert_eq!((table.x, table.y), (array![[5.0, 1.0], [6.0, 0.0]], labels(&[1, 0])), "{text}");
+    }
+    assert_refused_by(&mut after(FIRST), "5,red,Y\n6,red,N\n", &["line 1, column 3", "\"Y\"", "\"no\""]);
+    assert_eq!(next(&mut after(FIRST), "5,red,?\n6,red,?\n").y, TargetValues::None);
+}
+
+#[test]
+fn rows_to_predict_do_not_vanish() {
+    for text in [
+        "a,b\n1,2\n,\n3,4\n",
+        "1,2\n\"\",\"\"\n\n3,4\n",
+        "a,b,y\n1,2,\n,,\n3,4,\n",
+        "b;a\r\n2;1\r\n;\r\n4;3\r\n",
+    ] {
+        assert_eq!(
+            column(&next(&mut after("a,b,y\n1,2,0\n"), text), 0),
+            [Some(1.0), None, Some(3.0)],
+            "{text}"
+        );
+    }
+    assert_eq!(column(&next(&mut after("a,b,y\n1,2,0\n"), ",\n1,2\n,"), 0), [None, Some(1.0), None]);
+    assert_eq!(column(&next(&mut after("a,b,y\n1,2,0\n"), "a,b\n,\n"), 0), [None]);
+    assert_eq!(column(&next(&mut after("a,y\n1,0\n"), "a\n1\n\"\"\n3\n\n"), 0), [Some(1.0), None, Some(3.0)]);
+    assert_eq!(next(&mut after("a,b,y\n1,2,0\n"), "a,b,y\n1,2,0\n,,\n").y, labels(&[0]));
+}
+
+#[test]
+fn the_index_of_pandas_is_skipped_for_a_model_without_names() {
+    for text in [",a,b\n0,9,1\n1,1,1\n", ",a,b,y\n0,9,1,0\n1,1,1,1\n"] {
+        assert_eq!(next(&mut after("1,2,0\n3,4,1\n"), text).x, array![[9.0, 1.0], [1.0, 1.0]], "{text}");
+    }
+    let mut reader =
+        for_columns(&[("Unnamed: 0", ColumnKind::Numeric, &[]), ("a", ColumnKind::Numeric, &[])]);
+    assert_eq!(next(&mut reader, ",a\n0,9\n1,1\n").x, array![[0.0, 9.0], [1.0, 1.0]]);
+}
+
+#[test]
+fn markers_are_missing_where_a_model_has_no_such_category() {
+    let mut reader = for_columns(&[("c", ColumnKind::Categorical, &["blue", "red"])]);
+    let table = next(&mut reader, "c\nNA\nred\nNone\nnull\nn/a\n");
+    assert_eq!(column(&table, 0), [None, Some(1.0), None, None, None]);
+    assert_eq!(table.schema.columns[0].categories, ["blue", "red"]);
+}
+
+#[test]
+fn an_unknown_level_is_missing() {
+    let mut reader = for_columns(&[("size", ColumnKind::Ordered, &["S", "M", "L"])]);
+    let table = next(&mut reader, "size\nL\nXL\nS\n");
+    assert_eq!(
+        (column(&table, 0), table.schema.columns[0].categories.len()),
+        (vec![Some(2.0), None, Some(0.0)], 3)
+    );
+}
+
+#[test]
+fn an_identifier_may_be_absent() {
+    let first = format!("id,age,y\n{}", lines(60, |row| format!("p{row},{row},{}", row % 2)));
+    for text in ["id,age\nq1,30\n", "age\n30\n", "age,y\n30,1\n", "q1,30\n", "30,1\n", "30\n", "q1,30,1\n"] {
+        let table = next(&mut after(&first), text);
+        assert_eq!((column(&table, 0), column(&table, 1)), (vec![None], vec![Some(30.0)]), "{text}");
     }
 }

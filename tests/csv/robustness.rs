@@ -19,7 +19,7 @@ fn seeded() -> TestRng {
     TestRng::deterministic_rng(RngAlgorithm::ChaCha)
 }
 
-/// Chunk and block edges fall inside quotes, characters and line ends.
+/// The cuts between the threads' parts may fall inside quotes.
 #[test]
 fn a_large_file_gives_what_was_written_on_any_number_of_threads() {
     let words = ["plain", "a, b", "two\nlines", "say \"hi\"", "西瓜很甜", "3\" pipe"];
@@ -43,6 +43,23 @@ fn a_large_file_gives_what_was_written_on_any_number_of_threads() {
     }
     let line = 2 + rows.len() + rows.iter().filter(|row| row.1 == 2).count();
     assert_refused(text + "1,2\n", &[&format!("line {line},")]);
+}
+
+#[test]
+fn each_thread_s_words_get_the_same_codes() {
+    let text = format!(
+        "n,word,y\n{}",
+        lines(100_000, |row| format!("{row},w{},c{}\n", (99_999 - row) / 1000, row / 40_000))
+    );
+    let table = read_with(Options { threads: 3, ..Options::default() }, text);
+    assert_eq!(table.y, TargetValues::Labels((0..100_000).map(|row| row / 40_000).collect()));
+    for (row, cells) in table.x.rows().into_iter().enumerate() {
+        assert_eq!(cells[0], row as f64);
+        assert_eq!(
+            table.schema.columns[1].categories[cells[1] as usize],
+            format!("w{}", (99_999 - row) / 1000)
+        );
+    }
 }
 
 #[test]
@@ -78,16 +95,16 @@ fn numbers_of_every_length_agree_with_the_standard_library() {
 fn text_may_leave_ascii_late() {
     let text = format!("town,y\n{}Zürich,1\nKöln,1\n", "Bonn,0\n".repeat(100_000));
     for bytes in [text.as_bytes(), &encoding_rs::WINDOWS_1252.encode(&text).0] {
-        assert_eq!(read(bytes).schema.columns[0].categories, ["Bonn", "Zürich", "Köln"]);
+        assert_eq!(read(bytes).schema.columns[0].categories, ["Bonn", "Köln", "Zürich"]);
     }
 }
 
 #[test]
-fn records_longer_than_a_chunk() {
+fn long_records() {
     let row = format!("{}1\n", "2.5,".repeat(100_000));
     assert_eq!(read(row.repeat(3)).x, ndarray::Array2::from_elem((3, 100_000), 2.5));
     let long = "line\n".repeat(100_000);
-    assert_eq!(read(format!("a,y\n\"{long}\",0\nb,1\n")).schema.columns[0].categories, [long.trim(), "b"]);
+    assert_eq!(read(format!("a,y\n\"{long}\",0\nb,1\n")).schema.columns[0].categories, ["b", long.trim()]);
 }
 
 #[test]
@@ -160,7 +177,7 @@ unsafe impl GlobalAlloc for Rationed {
 /// An allocation that cannot fail would abort this test.
 #[test]
 fn each_large_allocation_may_fail() {
-    let tall: String = (0..600).map(|row| format!("{row}.5,name {row},c{}\n", row % 3)).collect();
+    let tall: String = (0..600).map(|row| format!("{row}.5,name {},c{}\n", row / 2, row % 3)).collect();
     let header: String = (0..300).map(|column| format!("n{column},")).collect();
     let wide = format!("{header}y\n{}{}\n", "1,".repeat(300), "long".repeat(1000));
     for text in [tall, wide] {

@@ -6,12 +6,10 @@ use std::path::Path;
 use super::*;
 
 #[test]
+#[cfg_attr(not(has_shared), ignore = "there is no ../shared")]
 fn every_shared_set_loads() {
     let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("../shared/data");
-    let Ok(index) = fs::read_to_string(folder.join("index.tsv")) else {
-        eprintln!("skipped: there is no ../shared");
-        return;
-    };
+    let index = fs::read_to_string(folder.join("index.tsv")).unwrap();
     let load = |name: &str| Reader::default().read(folder.join(name)).unwrap();
     for line in index.lines().skip(1) {
         let facts: Vec<_> = line.split('\t').collect();
@@ -21,7 +19,9 @@ fn every_shared_set_loads() {
         // Some categorical columns look numeric, but no numeric one may be read as text.
         for (index, column) in table.schema.columns.iter().enumerate() {
             let is_listed = facts[6].split(',').any(|listed| listed == index.to_string());
-            assert!(is_listed || column.categories.is_empty(), "{name}: {}", column.name);
+            let is_right =
+                column.kind == ColumnKind::Numeric || is_listed && column.kind == ColumnKind::Categorical;
+            assert!(is_right, "{name}: {}", column.name);
         }
     }
     for (name, shape) in [
