@@ -70,6 +70,7 @@ fn a_regressor_calls_its_weighted_figures_weighted() {
 fn counts_that_an_old_file_lacks_are_not_made_up() {
     let mut plan = Blueprint::new(vec![column("", &[])], &[0, 1]).filled(|_| vec![0.0, 0.0, 0.0, 1.0]);
     (plan.nodes[0].totals, plan.nodes[0].weight) = (vec![(0, 3.0), (1, 7.0)], 10.0);
+    plan.nodes[0].class_rows.clear();
     let model = plan.model();
     assert_eq!(model.export(ExportFormat::Text).unwrap(), "class: 1 (4 rows, weighted share 70%)\n");
     assert!(!model.export(ExportFormat::Rules).unwrap().contains("confidence"));
