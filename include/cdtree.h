@@ -6,14 +6,17 @@
  * - Errors. A call that can fail returns a cdtree_status, and cdtree_last_error() then names the cause. A failed
  *   call leaves its handle as it was, and its outputs unspecified. Nothing prints, exits or unwinds.
  * - Pointers. NULL is an error, unless the call says otherwise or the array's length is 0. Any other pointer
- *   must be valid for the stated length. Inputs are never written to, nor kept after the call. An output must
- *   not overlap an input.
+ *   must be valid for the stated length. Inputs are never written to, nor kept after the call, except that a
+ *   cdtree_frame borrows its cells. An output must not overlap an input.
  * - Ownership. What a call returns through `T **` is yours, to free with the call that it names; after a failure
  *   it is NULL. A pointer to const in a result is borrowed from the handle, until that is changed or freed.
+ * - Structs. A struct that starts with `size` may gain fields at its end: zero it, set `size` to its sizeof, and fill
+ *   in what you need. Every other struct keeps its layout for good.
  * - Threads. Any number of threads may use a handle at once through `const` pointers. A call that takes it
  *   without `const` needs it alone. Worker threads end before the call that started them returns.
  * - Text is UTF-8, and ends in NUL unless it is a cdtree_text. Paths are whatever the system takes.
- * - Cells. NaN is a missing value, and an infinity is an error. A category is a whole number, its code.
+ * - Cells. NaN is a missing value, and an infinity is an error. In a matrix, a category is a whole number, its
+ *   code, and a time is in seconds.
  */
 
 
@@ -128,7 +131,7 @@ typedef enum cdtree_layouts {
 } cdtree_layouts;
 
 /**
- * The types of a matrix's cells.
+ * The types of cells. A `cdtree_matrix` takes the first three, and a `cdtree_array` all but the third.
  */
 typedef enum cdtree_cell_types {
   /**
@@ -139,6 +142,58 @@ typedef enum cdtree_cell_types {
    * `double`
    */
   CDTREE_DOUBLE = 1,
+  /**
+   * `data` is a `cdtree_frame`; see `cdtree_frame_get_matrix`.
+   */
+  CDTREE_FRAME = 2,
+  /**
+   * `int8_t`
+   */
+  CDTREE_INT8 = 3,
+  /**
+   * `int16_t`
+   */
+  CDTREE_INT16 = 4,
+  /**
+   * `int32_t`
+   */
+  CDTREE_INT32 = 5,
+  /**
+   * `int64_t`
+   */
+  CDTREE_INT64 = 6,
+  /**
+   * `uint8_t`
+   */
+  CDTREE_UINT8 = 7,
+  /**
+   * `uint16_t`
+   */
+  CDTREE_UINT16 = 8,
+  /**
+   * `uint32_t`
+   */
+  CDTREE_UINT32 = 9,
+  /**
+   * `uint64_t`
+   */
+  CDTREE_UINT64 = 10,
+  /**
+   * A byte, of which 0 is false.
+   */
+  CDTREE_BOOL = 11,
+  /**
+   * `const char *`, of which NULL is missing.
+   */
+  CDTREE_STRING = 12,
+  /**
+   * `data` is a `struct ArrowArrayStream` of the one column, taken over as by `cdtree_frame_add_arrow`.
+   */
+  CDTREE_ARROW = 13,
+  /**
+   * Every cell is missing, and `data` is not read.
+   */
+  CDTREE_MISSING = 14,
 } cdtree_cell_types;
 
 /**
@@ -168,7 +223,7 @@ typedef enum cdtree_csv_targets {
    */
   CDTREE_TARGET_AUTO = 0,
   /**
-   * As class labels. Whole numbers keep their values, and text is coded 0, 1, 2 and so on.
+   * As class labels. Whole numbers keep their values, and text is coded 0, 1, 2 and so on in sorted order.
    */
   CDTREE_TARGET_LABELS = 1,
   /**
@@ -188,8 +243,16 @@ typedef enum cdtree_csv_targets {
 typedef struct cdtree_csv_reader cdtree_csv_reader;
 
 /**
- * Says which columns are categorical, and names the columns, their categories, the target and its classes.
- * A tree keeps the schema that it was built with, and uses the names in exports and to code CSV files.
+ * Columns of numbers, times, text and categories, for any call that takes a `cdtree_matrix`.
+ *
+ * A build gives each column its kind. Later frames follow the tree's kinds, and are matched to it by the names of
+ * their columns and categories. A frame reads its cells where they lie, so they must outlive it, unchanged.
+ */
+typedef struct cdtree_frame cdtree_frame;
+
+/**
+ * Says what each column holds, and names the columns, their categories, the target and its classes.
+ * A tree keeps the schema that it was built with, and uses the names in exports and to read later CSV files and frames.
  */
 typedef struct cdtree_schema cdtree_schema;
 
@@ -209,6 +272,63 @@ typedef struct cdtree_tree cdtree_tree;
 typedef int32_t cdtree_layout;
 
 /**
+ * One of `cdtree_cell_types`.
+ */
+typedef int32_t cdtree_cell_type;
+
+/**
+ * One column of a frame.
+ */
+typedef struct cdtree_array {
+  /**
+   * `sizeof(cdtree_array)`.
+   */
+  size_t size;
+  /**
+   * Its name, or NULL.
+   */
+  const char *name;
+  /**
+   * One of `cdtree_cell_types`.
+   */
+  cdtree_cell_type cell_type;
+  /**
+   * The first cell.
+   */
+  const void *data;
+  /**
+   * The number of cells.
+   */
+  size_t rows;
+  /**
+   * The step to the next cell, in cells; 0 stands for 1. It may be negative.
+   */
+  ptrdiff_t stride;
+  /**
+   * Unless NULL, a byte for each row, which is not 0 where the cell is missing.
+   */
+  const uint8_t *missing;
+  /**
+   * Unless NULL, what the column is, whatever its cells suggest; see `cdtree_schema_set_kind`.
+   */
+  const char *kind;
+  /**
+   * For CDTREE_INT64 cells of a `kind` of time, their unit: "D", "s", "ms", "us" or "ns". INT64_MIN is missing.
+   * With NULL, numbers of any type are seconds.
+   */
+  const char *unit;
+  /**
+   * Unless NULL, the cells are row numbers of this array, which has the values, and -1 is missing. If `kind` is
+   * "ordered", the values are the levels, lowest first.
+   */
+  const struct cdtree_array *dictionary;
+  /**
+   * Not 0 if the source holds nothing but text, as a file does. Whole numbers in text are then numbers, not codes.
+   */
+  int32_t only_text;
+} cdtree_array;
+
+/**
  * Borrowed UTF-8 that does not end in NUL. Print it with `printf("%.*s", (int)text.size, text.data)`.
  */
 typedef struct cdtree_text {
@@ -221,6 +341,36 @@ typedef struct cdtree_text {
    */
   size_t size;
 } cdtree_text;
+
+/**
+ * A view of rows by columns, read in place. Cell (r, c) is `data[r * row_stride + c * col_stride]`.
+ */
+typedef struct cdtree_matrix {
+  /**
+   * Cell (0, 0).
+   */
+  const void *data;
+  /**
+   * CDTREE_FLOAT, CDTREE_DOUBLE or CDTREE_FRAME.
+   */
+  cdtree_cell_type cell_type;
+  /**
+   * The number of rows.
+   */
+  size_t rows;
+  /**
+   * The number of columns.
+   */
+  size_t cols;
+  /**
+   * The step to the next row, in cells, not bytes. It may be negative or 0.
+   */
+  ptrdiff_t row_stride;
+  /**
+   * The step to the next column, likewise.
+   */
+  ptrdiff_t col_stride;
+} cdtree_matrix;
 
 /**
  * Describes one setting. Its texts last as long as the library.
@@ -287,7 +437,7 @@ typedef struct cdtree_column {
    */
   struct cdtree_text name;
   /**
-   * 1 if it holds category codes, 0 if numbers.
+   * 1 if it holds the codes of categories or of ordered levels, and else 0; see `cdtree_schema_get_kind`.
    */
   int32_t categorical;
   /**
@@ -301,41 +451,6 @@ typedef struct cdtree_column {
  * CDTREE_ERROR_CANCELLED. It must not use the handle that is being built, throw, or `longjmp`.
  */
 typedef int32_t (*cdtree_progress)(double share, void *user_data);
-
-/**
- * One of `cdtree_cell_types`.
- */
-typedef int32_t cdtree_cell_type;
-
-/**
- * A view of rows by columns, read in place. Cell (r, c) is `data[r * row_stride + c * col_stride]`.
- */
-typedef struct cdtree_matrix {
-  /**
-   * Cell (0, 0).
-   */
-  const void *data;
-  /**
-   * CDTREE_FLOAT or CDTREE_DOUBLE.
-   */
-  cdtree_cell_type cell_type;
-  /**
-   * The number of rows.
-   */
-  size_t rows;
-  /**
-   * The number of columns.
-   */
-  size_t cols;
-  /**
-   * The step to the next row, in cells, not bytes. It may be negative or 0.
-   */
-  ptrdiff_t row_stride;
-  /**
-   * The step to the next column, likewise.
-   */
-  ptrdiff_t col_stride;
-} cdtree_matrix;
 
 /**
  * Rows with their answers. Set one of `labels` and `values`, and leave the other NULL.
@@ -740,6 +855,81 @@ enum cdtree_status cdtree_predict(const struct cdtree_tree *tree,
                                   int32_t *labels);
 
 /**
+ * Makes a frame with no columns, for `cdtree_frame_free`.
+ */
+enum cdtree_status cdtree_frame_new(struct cdtree_frame **out);
+
+/**
+ * Frees a frame, and releases the Arrow arrays that it holds. NULL is allowed.
+ */
+void cdtree_frame_free(struct cdtree_frame *frame);
+
+/**
+ * Adds `count` columns, as long as those before. The frame keeps their `data` and `missing`, and nothing else.
+ */
+enum cdtree_status cdtree_frame_add(struct cdtree_frame *frame,
+                                    const struct cdtree_array *columns,
+                                    size_t count);
+
+/**
+ * Adds the columns of a table from Arrow's C stream interface, without copying them. `stream` is a
+ * `struct ArrowArrayStream *`. The call reads it to its end and releases it, even if it then fails.
+ */
+enum cdtree_status cdtree_frame_add_arrow(struct cdtree_frame *frame, void *stream);
+
+/**
+ * Finds a column by its name, in any letter case.
+ */
+enum cdtree_status cdtree_frame_find(const struct cdtree_frame *frame, const char *name, size_t *col);
+
+/**
+ * Reads the name of column `col`.
+ */
+enum cdtree_status cdtree_frame_get_name(const struct cdtree_frame *frame,
+                                         size_t col,
+                                         struct cdtree_text *name);
+
+/**
+ * Says what column `col` is, whatever its cells suggest; see `cdtree_schema_set_kind`. An "ordered" column takes
+ * `count` `levels`, lowest first, unless its dictionary has them. Other kinds take none.
+ */
+enum cdtree_status cdtree_frame_declare(struct cdtree_frame *frame,
+                                        size_t col,
+                                        const char *kind,
+                                        const char *const *levels,
+                                        size_t count);
+
+/**
+ * Takes column `col` out of the features, to be the target. The later columns move up by one.
+ */
+enum cdtree_status cdtree_frame_set_target(struct cdtree_frame *frame, size_t col);
+
+/**
+ * Lends the features, until the frame is changed or freed.
+ */
+enum cdtree_status cdtree_frame_get_matrix(const struct cdtree_frame *frame, struct cdtree_matrix *x);
+
+/**
+ * Writes the target as labels, one for each of `places` rows. Whole numbers keep their values. Text is matched to the
+ * class names of `schema`, which gains those that are new, and the target's name.
+ *
+ * To build a tree, start from a schema of 0 columns, and then give it to `cdtree_set_schema`. To score one, pass its
+ * own (`cdtree_get_schema`).
+ */
+enum cdtree_status cdtree_frame_get_labels(const struct cdtree_frame *frame,
+                                           struct cdtree_schema *schema,
+                                           int32_t *labels,
+                                           size_t places);
+
+/**
+ * Writes the target as numbers, one for each of `places` rows. `schema`, unless NULL, gains the target's name.
+ */
+enum cdtree_status cdtree_frame_get_values(const struct cdtree_frame *frame,
+                                           struct cdtree_schema *schema,
+                                           double *values,
+                                           size_t places);
+
+/**
  * Changes an int setting. Settings apply to the next build. Each is listed with its default and its values.
  *
  * ```text
@@ -903,6 +1093,43 @@ enum cdtree_status cdtree_schema_set_column(struct cdtree_schema *schema,
                                             size_t count);
 
 /**
+ * Says what column `col` holds. It keeps its name, and the names of its codes if the kind has codes.
+ *
+ * ```text
+ * kind         a cell is                                         split by
+ * numeric      a number                                          thresholds
+ * categorical  a code                                            subsets or branches
+ * ordered      a code, of levels that are named from the lowest  thresholds
+ * datetime     seconds since 1970-01-01 00:00, in no zone        thresholds
+ * instant      seconds since 1970-01-01 00:00 UTC                thresholds
+ * time_of_day  seconds since midnight                            thresholds
+ * duration     seconds                                           thresholds
+ * identifier   never read
+ * ```
+ */
+enum cdtree_status cdtree_schema_set_kind(struct cdtree_schema *schema, size_t col, const char *kind);
+
+/**
+ * Changes one of the words that a tree keeps about its training table. Each may be "".
+ *
+ * ```text
+ * label_type  the type that a binding's labels had, such as "bool"
+ * encoding    that of the first CSV file, for later files that do not show their own
+ * date_order  "day_first" or "month_first", for later dates such as 03/04/2024
+ * ```
+ */
+enum cdtree_status cdtree_schema_set_string(struct cdtree_schema *schema,
+                                            const char *name,
+                                            const char *value);
+
+/**
+ * Reads one of those words.
+ */
+enum cdtree_status cdtree_schema_get_string(const struct cdtree_schema *schema,
+                                            const char *name,
+                                            struct cdtree_text *value);
+
+/**
  * Names the target (`name` may be NULL) and the first `count` labels, from label 0 on.
  */
 enum cdtree_status cdtree_schema_set_target(struct cdtree_schema *schema,
@@ -922,6 +1149,13 @@ enum cdtree_status cdtree_schema_get_info(const struct cdtree_schema *schema,
 enum cdtree_status cdtree_schema_get_column(const struct cdtree_schema *schema,
                                             size_t col,
                                             struct cdtree_column *column);
+
+/**
+ * Reads the kind of column `col`; see `cdtree_schema_set_kind`.
+ */
+enum cdtree_status cdtree_schema_get_kind(const struct cdtree_schema *schema,
+                                          size_t col,
+                                          struct cdtree_text *kind);
 
 /**
  * Reads the names of column `col`'s categories. `places` is its `cdtree_column.categories`.
@@ -969,6 +1203,16 @@ enum cdtree_status cdtree_set_progress(struct cdtree_tree *tree, cdtree_progress
 enum cdtree_status cdtree_fit(struct cdtree_tree *tree,
                               const struct cdtree_dataset *training,
                               const struct cdtree_dataset *validation);
+
+/**
+ * Like `cdtree_fit`, with a group for each training row, such as its patient: any `count` numbers. "auto" keeps the
+ * rows of one group in one fold.
+ */
+enum cdtree_status cdtree_fit_with_groups(struct cdtree_tree *tree,
+                                          const struct cdtree_dataset *training,
+                                          const struct cdtree_dataset *validation,
+                                          const int64_t *groups,
+                                          size_t count);
 
 /**
  * Finds the rising cuts that ID3 makes in each column with the handle's settings; it builds no tree.
@@ -1042,6 +1286,25 @@ enum cdtree_status cdtree_decision_paths(const struct cdtree_tree *tree,
                                          uint32_t **nodes);
 
 /**
+ * Writes, for each column, how many rows hold a category or a level that training never saw. Many such rows are a
+ * sign of a wrongly coded column. It looks at rows 0, `step`, twice `step` and so on, and only at the columns that
+ * the tree tests. `places` is `cdtree_shape.cols`.
+ */
+enum cdtree_status cdtree_count_unseen(const struct cdtree_tree *tree,
+                                       const struct cdtree_matrix *x,
+                                       size_t step,
+                                       size_t *counts,
+                                       size_t places);
+
+/**
+ * Has a long batch prediction call `callback(0, user_data)` about 20 times a second, on the thread that asked for it,
+ * so that it can be cancelled. NULL removes it.
+ */
+enum cdtree_status cdtree_set_prediction_progress(struct cdtree_tree *tree,
+                                                  cdtree_progress callback,
+                                                  void *user_data);
+
+/**
  * Predicts one row of `cols` floats, for either kind of tree. It takes no lock and allocates nothing.
  */
 enum cdtree_status cdtree_predict_row_float(const struct cdtree_tree *tree,
@@ -1056,6 +1319,13 @@ enum cdtree_status cdtree_predict_row_double(const struct cdtree_tree *tree,
                                              const double *row,
                                              size_t cols,
                                              struct cdtree_prediction *prediction);
+
+/**
+ * The same for a matrix of one row, or of one column, with any strides.
+ */
+enum cdtree_status cdtree_predict_row(const struct cdtree_tree *tree,
+                                      const struct cdtree_matrix *row,
+                                      struct cdtree_prediction *prediction);
 
 /**
  * Reads the tree's shape, in constant time.
@@ -1081,6 +1351,12 @@ enum cdtree_status cdtree_get_classes(const struct cdtree_tree *tree, int32_t *l
  * Writes each column's share of the total fall in impurity. `places` is `cdtree_shape.cols`.
  */
 enum cdtree_status cdtree_get_importances(const struct cdtree_tree *tree, double *importances, size_t places);
+
+/**
+ * Writes how many splits test each column. Prediction reads only the columns that have any. `places` is
+ * `cdtree_shape.cols`.
+ */
+enum cdtree_status cdtree_get_split_counts(const struct cdtree_tree *tree, size_t *counts, size_t places);
 
 /**
  * Writes `count` nodes, from node `first` on.
@@ -1109,6 +1385,16 @@ enum cdtree_status cdtree_get_node_class_weights(const struct cdtree_tree *tree,
                                                  size_t count,
                                                  double *weights,
                                                  size_t places);
+
+/**
+ * Writes the number of training rows of each class in `count` nodes, from node `first` on. `places` is `count` times
+ * classes. A weighted tree that version 0.1.0 saved did not keep them, and gives NaN.
+ */
+enum cdtree_status cdtree_get_node_class_rows(const struct cdtree_tree *tree,
+                                              size_t first,
+                                              size_t count,
+                                              double *rows,
+                                              size_t places);
 
 /**
  * Reads the report of "auto".
@@ -1194,6 +1480,13 @@ enum cdtree_status cdtree_draw_nodes(const struct cdtree_tree *tree,
  * read files for that tree: columns and categories are then matched to it by name.
  */
 enum cdtree_status cdtree_csv_reader_new(const struct cdtree_schema *schema, struct cdtree_csv_reader **out);
+
+/**
+ * Has the reader leave these columns out, such as a row number or what is known only afterwards.
+ */
+enum cdtree_status cdtree_csv_reader_set_ignored(struct cdtree_csv_reader *reader,
+                                                 const struct cdtree_csv_column *columns,
+                                                 size_t count);
 
 /**
  * Frees a reader; its tables live on. NULL is allowed.

@@ -40,6 +40,14 @@ pub(crate) fn string(text: &str) -> Result<String> {
     joined(&[text])
 }
 
+pub(crate) fn strings(texts: &[impl AsRef<str>]) -> Result<Vec<String>> {
+    let mut copies = with_capacity(texts.len())?;
+    for text in texts {
+        copies.push(string(text.as_ref())?);
+    }
+    Ok(copies)
+}
+
 pub(crate) fn joined(texts: &[&str]) -> Result<String> {
     let mut whole = String::new();
     whole.try_reserve_exact(texts.iter().map(|text| text.len()).sum())?;

@@ -112,19 +112,23 @@ impl<'a, 'v> Trainer<'a, 'v> {
 
     /// Checks and encodes `data` for `job`. Returns its result with the schema and the labels.
     fn run<T: Send>(
-        self,
+        mut self,
         data: &Dataset,
         params: &Params,
         job: impl for<'t> FnOnce(&Learner<'t>, Table<'t>) -> Result<T> + Send,
     ) -> Result<(T, Schema, Vec<i32>)> {
-        let mut sample = Sample::training(&Rows::new(data.x.cells(), data), &params.class_weight)?;
+        let progress = self.progress.as_mut().map(|progress| &mut **progress as Progress);
+        let (schema, x) = data.x.learnt(self.schema.unwrap_or(&Schema::default()), self.threads, progress)?;
+        let mut sample = Sample::training(&Rows::new(x.cells(), data), &params.class_weight)?;
         let (rows, groups) = (data.x.rows(), self.groups.map_or(data.x.rows(), <[_]>::len));
         ensure!(groups == rows, Shape, "x has {rows} rows, but groups has {groups}");
         sample.groups = self.groups;
         params.check_for(sample.is_classification())?;
-        let schema = self.schema.unwrap_or(&Schema::default()).fitted_to(data.x.columns())?;
+        let validation_x =
+            self.validation.map(|data| data.x.coded_whole(&schema, self.threads)).transpose()?;
+        let validation = self.validation.as_ref().zip(validation_x.as_ref());
         let validation =
-            self.validation.map(|data| sample.validation(&Rows::new(data.x.cells(), &data))).transpose()?;
+            validation.map(|(data, x)| sample.validation(&Rows::new(x.cells(), data))).transpose()?;
         let rows = sample.rows.len();
         let growth = match params.algorithm {
             Algorithm::Auto => tune::planned_rows(&sample, validation.is_some(), params)?,

@@ -11,16 +11,17 @@ from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.exceptions import NotFittedError
 from sklearn.utils import Bunch
 
-from . import _c
-from ._model import ExportOptions, Model
+from . import _c, _settings, _text
+from ._model import Model
 from ._native import lib
 from ._picture import as_html
+from ._table import Features
 from ._training import Training
 from ._tree import Tree
 
 # The attributes that a fit sets, and those of them that scikit-learn's trees have too.
 _SHARED = ("n_features_in_", "n_outputs_", "classes_", "n_classes_", "feature_names_in_")
-_FITTED = (*_SHARED, "best_params_", "best_score_")
+_FITTED = (*_SHARED, "best_params_", "best_score_", "feature_kinds_", "unused_features_")
 
 
 class BaseDecisionTree(BaseEstimator):
@@ -44,29 +45,32 @@ class BaseDecisionTree(BaseEstimator):
         X_val: Any = None,
         y_val: Any = None,
         sample_weight_val: Any = None,
+        *,
+        groups: Any = None,
     ) -> Self:
         """Grows a tree. A fit that fails or is interrupted leaves the previous tree in place.
 
-        `X_val` and `y_val` prune it by reduced error; "auto" chooses its settings on them instead.
+        `X_val` and `y_val` prune it by reduced error; "auto" chooses its settings on them instead. Rows of
+        one of the `groups` share a fold of "auto".
         """
         training = self._training(X, y, sample_weight)
         validation = training.validation(X_val, y_val, sample_weight_val, type(self).__name__)
-        return self._adopt(training.fit(validation))
+        return self._adopt(training.fit(validation, groups))
 
     def predict(self, X: Any) -> NDArray[Any]:
         """Each row's label, or its number."""
         model, x = self._read(X)
-        return model.predict(x)
+        return model.predict(x, self.n_jobs)
 
     def apply(self, X: Any) -> NDArray[np.intp]:
         """The node where each row ends: a leaf, or a multiway split that never saw the row's value."""
         model, x = self._read(X)
-        return model.apply(x)
+        return model.apply(x, self.n_jobs)
 
     def decision_path(self, X: Any) -> Any:
         """A sparse matrix of rows by nodes, with 1 where the row visits the node."""
         model, x = self._read(X)
-        nodes, offsets = model.paths(x)
+        nodes, offsets = model.paths(x, self.n_jobs)
         return csr_matrix((np.ones(len(nodes), np.intp), nodes, offsets), (len(x), model.tree.node_count))
 
     def cost_complexity_pruning_path(self, X: Any, y: Any, sample_weight: Any = None) -> Any:
@@ -107,13 +111,13 @@ class BaseDecisionTree(BaseEstimator):
         function_name: str | None = None,
     ) -> str:
         """The tree as "text", "rules", "dot", "json" or "c". The last two are always whole and exact."""
-        options = ExportOptions(max_depth, decimals, feature_names, class_names, function_name)
-        return self._fitted().export(format, options)
+        names = {"feature_names": feature_names, "class_names": class_names, "function_name": function_name}
+        return _text.export(self._fitted().handle, format, max_depth=max_depth, decimals=decimals, **names)
 
     def to_sklearn(self, *, as_forest: bool = False) -> Any:
         """The same tree as scikit-learn's estimator, for tools that read only those.
 
-        It must split in two, on numeric or boolean columns. scikit-learn rounds X to float32 first.
+        It must split in two, on numeric or boolean columns, at thresholds that float32 can hold.
         `as_forest` gives a random forest of this one tree, since treelite imports only ensembles.
         """
         from sklearn.ensemble import RandomForestClassifier, RandomForestRegressor
@@ -150,7 +154,7 @@ class BaseDecisionTree(BaseEstimator):
     @classmethod
     def _from_model(cls, model: Model) -> Self:
         params = {name: value for name, value in model.params().items() if name in cls._defaults}
-        return cls(**params, categorical_features=list(model.columns.categorical) or None)._adopt(model)
+        return cls(**params, categorical_features=model.columns.declared())._adopt(model)
 
     def _training(self, X: Any, y: Any, weights: Any) -> Training:
         changed = {}
@@ -161,21 +165,24 @@ class BaseDecisionTree(BaseEstimator):
         return Training(changed, isinstance(self, ClassifierMixin), X, y, weights)
 
     def _adopt(self, model: Model) -> Self:
-        for name in _FITTED:
-            self.__dict__.pop(name, None)
-        self._model, self.n_features_in_, self.n_outputs_ = model, model.columns.count, 1
-        if model.columns.names is not None:
-            self.feature_names_in_ = np.array(model.columns.names, dtype=object)
+        names, kinds = model.columns.names, model.columns.kinds
+        fitted = {"_model": model, "n_features_in_": len(kinds), "n_outputs_": 1, "feature_kinds_": kinds}
+        unused = [index for index, kind in enumerate(kinds) if kind == "identifier"]
+        fitted["unused_features_"] = [names[index] for index in unused] if names else unused
+        if names is not None:
+            fitted["feature_names_in_"] = np.array(names, dtype=object)
         if model.labels is not None:
-            self.classes_ = model.labels.decode(model.class_codes)
-            self.n_classes_ = len(self.classes_)
-        if (score := model.held_out_score()) is not None:
-            defaults, self.best_score_ = self._defaults, score
-            self.best_params_ = {
-                name: value
-                for name, value in model.params().items()
-                if name == "algorithm" or value != defaults.get(name, value)
+            fitted |= {
+                "classes_": model.labels.decode(model.class_codes),
+                "n_classes_": len(model.class_codes),
             }
+        if (score := model.held_out_score()) is not None:
+            chosen = _settings.chosen(model.params(), self._defaults, model.columns.declared())
+            fitted |= {"best_score_": score, "best_params_": chosen}
+        # One assignment, so that other threads see the old tree's attributes or the new one's.
+        self.__dict__ = {
+            name: value for name, value in vars(self).copy().items() if name not in _FITTED
+        } | fitted
         return self
 
     def _fitted(self) -> Model:
@@ -183,10 +190,8 @@ class BaseDecisionTree(BaseEstimator):
             raise NotFittedError(f"This {type(self).__name__} instance is not fitted yet. Call 'fit' first.")
         return self._model
 
-    def _read(self, X: Any) -> tuple[Model, _c.Matrix]:
+    def _read(self, X: Any) -> tuple[Model, Features]:
         model = self._fitted()
-        if model.n_jobs != self.n_jobs:
-            model = self._model = model.with_n_jobs(self.n_jobs)
         return model, model.columns.read(X, type(self).__name__)
 
 

@@ -22,6 +22,7 @@ _ARRAY_TYPES = {
     np.dtype(dtype): ffi.typeof(f"{name}[]")
     for dtype, name in [
         (np.int32, "int32_t"),
+        (np.int64, "int64_t"),
         (np.uint32, "uint32_t"),
         (np.uintp, "size_t"),
         (float, "double"),
@@ -80,29 +81,40 @@ class Strings:
     """An array of C strings, valid for as long as this object lives."""
 
     def __init__(self, values: Iterable[str]) -> None:
-        self._strings = [ffi.new("char[]", string(value)) for value in values]
-        self.array = ffi.new("char *[]", self._strings)
-        self.count = len(self._strings)
+        texts = list(values)
+        self.count, self._bytes = len(texts), np.frombuffer("\0".join(["", *texts, ""]).encode(), np.uint8)
+        ends = np.flatnonzero(self._bytes == 0)
+        if len(ends) > self.count + 1:
+            string(next(text for text in texts if "\0" in text))
+        self.array = ffi.from_buffer(
+            "char *[]", ends.astype(np.uintp) + np.uintp(self._bytes.ctypes.data + 1)
+        )
 
 
 def text(borrowed: Any) -> str:
     return ffi.unpack(borrowed.data, borrowed.size).decode()
 
 
-def matrix(x: Matrix) -> Any:
-    """A view of `x`, which the caller keeps alive."""
-    size, (row_step, column_step) = x.itemsize, x.strides
+def address(array: NDArray[Any]) -> Any:
+    """The first cell of `array`, which the caller keeps alive."""
     # from_buffer is the quicker, but it refuses any other strides.
-    data = ffi.from_buffer(x) if x.flags.c_contiguous else ffi.cast("void *", x.ctypes.data)
+    return ffi.from_buffer(array) if array.flags.c_contiguous else ffi.cast("void *", array.ctypes.data)
+
+
+def matrix(x: Any) -> Any:
+    """A view of a matrix or of a frame, which the caller keeps alive."""
+    if not isinstance(x, np.ndarray):
+        return x.view
+    size, (row_step, column_step) = x.itemsize, x.strides
     return ffi.new(
-        "cdtree_matrix *", (data, _CELL_TYPES[size], *x.shape, row_step // size, column_step // size)
+        "cdtree_matrix *", (address(x), _CELL_TYPES[size], *x.shape, row_step // size, column_step // size)
     )
 
 
 class Dataset(NamedTuple):
     """Rows with their labels or values."""
 
-    x: Matrix
+    x: Any  # As for `matrix`.
     y: Codes | Doubles
     weights: Doubles | None
 

@@ -39,8 +39,9 @@ class DecisionTreeClassifier(ClassifierMixin, BaseDecisionTree):
         C4.5: whether pruning may replace a node by its largest branch.
     fold_leaves : bool
         Whether to fold sibling leaves of one class into their parent.
-    categorical_features : list of indices or names, or a mask
-        Columns to treat as categorical, besides a frame's category, string and boolean columns.
+    categorical_features : list of indices or names, a mask, or a dict
+        Columns to treat as categorical, whatever their cells suggest. A dict gives each column its levels,
+        lowest first, or None if it has no order.
     n_jobs : int or None
         The most threads. None is every core, or `OMP_NUM_THREADS`. The tree does not depend on it.
     verbose : bool
@@ -105,7 +106,7 @@ class DecisionTreeClassifier(ClassifierMixin, BaseDecisionTree):
     def predict_proba(self, X: Any) -> _c.Doubles:
         """Rows by classes, in the order of `classes_`."""
         model, x = self._read(X)
-        return model.probabilities(x)
+        return model.probabilities(x, self.n_jobs)
 
     def predict_log_proba(self, X: Any) -> _c.Doubles:
         """The logarithm of `predict_proba`."""

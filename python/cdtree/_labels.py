@@ -1,7 +1,9 @@
 """Class labels of any type, to and from the library's 32-bit labels."""
 
+import re
 import warnings
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
@@ -9,11 +11,13 @@ import numpy as np
 from numpy.typing import NDArray
 from sklearn.exceptions import DataConversionWarning
 
+from . import _c, _schema
 from ._c import Codes, contiguous
-from ._names import factorise, is_number, is_pandas
+from ._frame import Frame
+from ._native import lib
+from ._objects import factorise, is_pandas
 
-# A model file names labels with text. Where they are not text, a spare name after the last gives their type.
-_TYPE_NOTE = "dtype="
+_CLOSED = {"(]": "right", "[)": "left", "[]": "both", "()": "neither"}
 
 
 def as_target(y: Any) -> Any:
@@ -52,10 +56,12 @@ class Labels:
             if codes is not None:
                 return cls(y.dtype), codes
         indices, distinct = _distinct_labels(y)
-        if all(isinstance(label, str) for label in distinct):
-            values = np.array(distinct, dtype=y.dtype if y.dtype.kind == "U" else object)
-        elif all(map(is_number, distinct)):
-            values = np.array(distinct, dtype=np.asarray(y[:1]).dtype if y.dtype.kind != "O" else None)
+        if any(all(map(is_kind, distinct)) for is_kind in (_is_text, _is_bytes, _is_interval)):
+            values = np.array(
+                distinct, dtype=y.dtype if isinstance(y.dtype, np.dtype) and y.dtype.kind in "SU" else object
+            )
+        elif all(isinstance(label, int | float | np.number | np.bool_) for label in distinct):
+            values = np.array(distinct, dtype=y.dtype if y.dtype.kind in "iuf" else None)
             if values.dtype.kind not in "biuf" or not np.all(
                 np.isfinite(values) & (values == values.round())
             ):
@@ -70,39 +76,83 @@ class Labels:
         return cls(named.dtype, named), places.astype(np.int32)[indices]
 
     @classmethod
-    def from_names(cls, names: Sequence[str], codes: Codes) -> "Labels":
-        """The coding of a loaded tree that has these class names and labels."""
+    def restore(cls, names: Sequence[str], label_type: str, codes: Codes) -> "Labels":
+        """The coding of a loaded tree that has these class names and labels, from what `describe` gave."""
+        dtype = np.dtype(label_type) if re.fullmatch(r"bool|(u?int|float)(8|16|32|64)", label_type) else None
         if not names or codes[0] < 0 or codes[-1] >= len(names):
-            return cls(np.dtype(np.int64))
-        if codes[-1] < len(names) - 1 and names[-1].startswith(_TYPE_NOTE):
-            dtype, texts = np.dtype(names[-1].removeprefix(_TYPE_NOTE)), np.array(names[:-1])
-            return cls(dtype, texts == "True" if dtype.kind == "b" else texts.astype(dtype))
-        return cls(np.dtype(object), np.array(names, dtype=object))
+            return cls(np.dtype(np.int64) if dtype is None else dtype)
+        if dtype is not None:
+            return cls(
+                dtype, np.array(names) == "True" if dtype.kind == "b" else np.array(names).astype(dtype)
+            )
+        read: dict[str, Callable[[str], Any]] = {
+            "bytes": str.encode,
+            "latin-1 bytes": lambda name: name.encode("latin-1"),
+            "interval": _interval,
+        }
+        return cls(np.dtype(object), np.array(list(map(read.get(label_type, str), names)), dtype=object))
 
-    def names(self) -> list[str]:
-        """What `from_names` reads."""
+    def describe(self) -> tuple[list[str], str]:
+        """The class names and the label type that a model keeps."""
         if self.named is None:
-            return []
-        names = [str(label) for label in self.named]
-        return names if self.dtype.kind in "OU" else [*names, _TYPE_NOTE + self.dtype.name]
+            return [], "" if self.dtype == np.int64 else self.dtype.name
+        names, label_type = _names(self.named.tolist())
+        return names, self.dtype.name if self.dtype.kind in "biuf" else label_type
 
     def encode(self, y: Any, known: Codes) -> Codes:
         """The codes of validation labels. One that is not among the `known` gets a code of no class."""
-        code_of = dict(zip(self.decode(known).tolist(), known.tolist(), strict=True))
-        spare = min(set(range(len(known) + 1)) - set(code_of.values()))
         indices, distinct = _distinct_labels(y)
-        if distinct and code_of.keys().isdisjoint(distinct):
+        places = np.empty(len(distinct), np.int32)
+        frame = Frame.of_columns([np.array(_names(distinct)[0], object)], len(distinct))
+        _c.check(lib.cdtree_frame_set_target(frame.handle, 0))
+        with _schema.new(class_names=_names(self.decode(known).tolist())[0]) as schema:
+            _c.filled(places, lib.cdtree_frame_get_labels, frame.handle, schema)
+        if len(places) and places.min() >= len(known):
             raise ValueError(f"no label of y_val, such as {distinct[0]!r}, occurs in y")
-        return np.array([code_of.get(label, spare) for label in distinct], np.int32)[indices]
+        spare = np.setdiff1d(np.arange(len(known) + 1, dtype=np.int32), known)[0]
+        return np.append(known, spare).take(places, mode="clip")[indices]
 
     def decode(self, codes: Codes) -> NDArray[Any]:
         return codes.astype(self.dtype, copy=False) if self.named is None else self.named.take(codes)
 
 
+def _is_text(label: Any) -> bool:
+    return isinstance(label, str)
+
+
+def _is_bytes(label: Any) -> bool:
+    return isinstance(label, bytes)
+
+
+def _is_interval(label: Any) -> bool:
+    return is_pandas(label, "Interval")
+
+
+def _names(labels: list[Any]) -> tuple[list[str], str]:
+    """The labels as text, and their type if they are bytes or intervals."""
+    if labels and all(map(_is_bytes, labels)):
+        with suppress(UnicodeDecodeError):
+            return [label.decode() for label in labels], "bytes"
+        return [label.decode("latin-1") for label in labels], "latin-1 bytes"
+    return list(map(str, labels)), "interval" if labels and _is_interval(labels[0]) else ""
+
+
+def _interval(name: str) -> Any:
+    import pandas
+
+    def bound(text: str) -> Any:
+        for kind in (int, float, pandas.Timestamp):
+            with suppress(ValueError):
+                return kind(text)
+        return pandas.Timedelta(text)
+
+    return pandas.Interval(*map(bound, name[1:-1].split(", ")), _CLOSED[name[0] + name[-1]])
+
+
 def _distinct_labels(y: Any) -> tuple[NDArray[np.intp], list[Any]]:
     if y.dtype.kind in "mM":
         raise ValueError("Unknown label type: dates and durations; convert them to text")
-    indices, distinct = factorise(y)
+    indices, distinct = factorise(y if isinstance(y, np.ndarray) else y.array)
     if len(indices) and indices.min() < 0:
         raise ValueError(f"y is missing (NaN) at row {indices.argmin()}")
     return indices, distinct

@@ -1,13 +1,13 @@
 """Ctrl-C and the progress bar.
 
-Python handles a signal only while it runs Python code, so a build calls back now and then. Whatever the
-callback raises cancels the build, and is raised again once the C call has returned.
+Python handles a signal only while it runs Python code, so a long call calls back now and then. Whatever the
+callback raises cancels the call, and is raised again once it has returned.
 """
 
 import threading
 from typing import Any
 
-from ._c import check
+from . import _c
 from ._native import ffi, lib
 
 
@@ -35,20 +35,31 @@ def _keep(_kind: Any, error: BaseException, traceback: Any) -> None:
 _CALLBACK = ffi.callback("cdtree_progress", _report, error=1, onerror=_keep)
 
 
+def check(status: int) -> None:
+    """Like `_c.check`, for a call that may have called back."""
+    if status:
+        error, _build.error = _build.error, None
+        if error is not None:
+            raise error
+        _c.check(status)
+
+
+def watch_predictions(tree: Any) -> None:
+    """Lets Ctrl-C stop the predictions of `tree`."""
+    _c.check(lib.cdtree_set_prediction_progress(tree, _CALLBACK, ffi.NULL))
+
+
 def watched(function: Any, tree: Any, *arguments: Any, verbose: bool = False) -> None:
     """Runs a call that learns from data."""
     if verbose or threading.current_thread() is threading.main_thread():
-        check(lib.cdtree_set_progress(tree, _CALLBACK, ffi.NULL))
+        _c.check(lib.cdtree_set_progress(tree, _CALLBACK, ffi.NULL))
     if verbose:
         from tqdm.auto import tqdm
 
         _build.bar = tqdm(total=1, desc="cdtree", bar_format="{l_bar}{bar}| {elapsed}<{remaining}")
     try:
-        status = function(tree, *arguments)
-        if _build.error is not None:
-            raise _build.error
-        check(status)
+        check(function(tree, *arguments))
     finally:
-        bar, _build.bar, _build.error = _build.bar, None, None
+        bar, _build.bar = _build.bar, None
         if bar is not None:
             bar.close()

@@ -2,7 +2,7 @@
 
 import math
 import warnings
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from contextlib import suppress
 from numbers import Integral, Real
 from typing import Any, NamedTuple
@@ -30,7 +30,11 @@ class Description(NamedTuple):
 
 def _describe(index: int) -> tuple[str, Description]:
     found = _c.result("cdtree_setting", lib.cdtree_describe_setting, index)
-    takes = {str: found.takes_string, bool if found.is_flag else int: found.takes_int, float: found.takes_double}
+    takes = {
+        str: found.takes_string,
+        bool if found.is_flag else int: found.takes_int,
+        float: found.takes_double,
+    }
     types = tuple(kind for kind, is_taken in takes.items() if is_taken)
     unset = (-1 if found.takes_int else 0.0) if found.is_optional else None
     return _c.text(found.name), Description(types, unset, bool(found.for_regression))
@@ -98,13 +102,17 @@ def criterion(tree: Any) -> str:
         return _criterion(fitted, _c.result("cdtree_shape", lib.cdtree_get_shape, tree).classes > 0)
 
 
-def chosen(params: Mapping[str, Any], defaults: Mapping[str, Any], categorical: Iterable[int]) -> dict[str, Any]:
+def chosen(params: Mapping[str, Any], defaults: Mapping[str, Any], categorical: Any) -> dict[str, Any]:
     """`best_params_`: all that an estimator with these `defaults` needs to grow a tree again.
 
-    `params` is what `read` gives for the tree's fitted settings, and `categorical` its categorical columns.
+    `params` is what `read` gives for the tree's fitted settings, and `categorical` lists its columns.
     """
-    params = {**params, "categorical_features": list(categorical) or None}
-    return {name: value for name, value in params.items() if name == "algorithm" or value != defaults.get(name, value)}
+    params = {**params, "categorical_features": categorical}
+    return {
+        name: value
+        for name, value in params.items()
+        if name == "algorithm" or value != defaults.get(name, value)
+    }
 
 
 def put(tree: Any, name: str, value: Setting) -> None:
@@ -178,7 +186,9 @@ def _row_count(name: str, value: Any, rows: int) -> Any:
 
 def _warn_of_unused(tree: Any, classify: bool) -> None:
     """Only warns, so that one grid may cross algorithms with their settings."""
-    with ffi.gc(_c.result("char *", lib.cdtree_unused_settings, tree, classify), lib.cdtree_free_buffer) as lines:
+    with ffi.gc(
+        _c.result("char *", lib.cdtree_unused_settings, tree, classify), lib.cdtree_free_buffer
+    ) as lines:
         for line in ffi.string(lines).decode().splitlines():
             warnings.warn(line.lower(), stacklevel=6)
 

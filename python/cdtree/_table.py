@@ -1,108 +1,182 @@
-"""Arrays, lists, frames and sparse matrices as the matrix of floats that the library reads."""
+"""Any X as a matrix of floats or as a frame, and scikit-learn's checks on its shape and its names."""
 
 import warnings
-from collections.abc import Iterator
-from contextlib import contextmanager
-from dataclasses import dataclass
+from collections.abc import Callable, Container, Mapping
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import issparse
 
-from ._c import Matrix, contiguous
-from ._names import BOOLEANS, Categories, is_missing, is_pandas
+from . import _c, _schema
+from ._frame import Frame
+from ._native import lib
+from ._objects import is_missing, is_pandas
+
+Features = _c.Matrix | Frame
+Names = tuple[str, ...] | None
 
 MAX_DENSIFIED_BYTES = 2**31
+# Up to this size, a double holds every whole number.
+_EXACT = 2**53
+# The rows that are looked at for categories that the tree never saw.
+_SAMPLED_ROWS = 200
 _FLOAT32, _FLOAT64 = np.dtype(np.float32), np.dtype(np.float64)
 
 
-@dataclass
-class Columns:
-    """What a tree knows of its columns."""
+class Source:
+    """A caller's X, with its shape and its names."""
 
-    count: int
-    names: tuple[str, ...] | None
-    # By index of each categorical column; None where its cells are already codes.
-    categorical: dict[int, Categories | None]
+    def __init__(self, X: Any) -> None:
+        self._only_text = False
+        self._table = X if type(X) is np.ndarray and X.dtype.kind == "f" else self._open(X)
+        self.shape = _checked_shape(self._table.shape)
+        self.names = self._table.names() if isinstance(self._table, Frame) else _names_of(X)
 
-    @classmethod
-    def learn(cls, X: Any, categorical_features: Any) -> tuple["Columns", Matrix]:
-        """Describes a training table, and converts it."""
-        names = _names_of(X)
-        table = _as_table(X, keep_frame=False)
-        count = table.shape[1]
-        listed = _listed_columns(categorical_features, count, names)
-        columns = cls(count, names, dict.fromkeys(listed))
-        codes = {}
-        for index in _named_columns(table, listed):
-            with columns._blame(index):
-                columns.categorical[index], codes[index] = Categories.learn(_column(table, index))
-        return columns, columns._assemble(table, codes)
+    def features(
+        self, as_frame: bool = False, named: bool = True, needed: Container[int] | None = None
+    ) -> Features:
+        """A matrix where that loses nothing. A frame has only the `needed` columns read."""
+        table = self._table
+        if isinstance(table, Frame):
+            return table
+        if not as_frame and (matrix := _as_matrix(table)) is not None:
+            return matrix
+        column = (lambda index: table[:, index]) if isinstance(table, np.ndarray) else _pandas_columns(table)
+        columns = (
+            column(index) if needed is None or index in needed else None for index in range(self.shape[1])
+        )
+        return Frame.of_columns(columns, self.shape[0], self.names if named else None, self._only_text)
 
-    def read(self, X: Any, owner: str) -> Matrix:
-        """Converts a table that should have these columns. `owner` names the estimator in messages."""
-        if self.names is not None:
-            X = self._in_training_order(X, self.names, owner)
-        table = _as_table(X, keep_frame=any(self.categorical.values()))
-        if table.shape[1] != self.count:
-            raise ValueError(
-                f"X has {table.shape[1]} features, but {owner} is expecting {self.count} features as input."
-            )
-        codes = {}
-        for index, categories in self.categorical.items():
-            if categories is not None:
-                with self._blame(index):
-                    codes[index] = categories.encode(_column(table, index))
-        return self._assemble(table, codes)
-
-    def booleans(self) -> set[int]:
-        """The columns whose codes 0 and 1 are False and True."""
-        return {index for index, known in self.categorical.items() if known and known.names == BOOLEANS}
-
-    def _in_training_order(self, X: Any, expected: tuple[str, ...], owner: str) -> Any:
-        names = _names_of(X)
-        if names is None:
-            message = f"X does not have valid feature names, but {owner} was fitted with feature names"
-            warnings.warn(message, stacklevel=5)
-        if names is None or names == expected:
+    def _open(self, X: Any) -> Any:
+        if is_pandas(X, "DataFrame"):
             return X
-        new, lost = sorted(set(names) - set(expected)), sorted(set(expected) - set(names))
-        if new or lost or len(names) != len(expected) or len(set(names)) != len(names):
-            raise ValueError(
-                f"The feature names should match those that were passed during fit. X has {len(names)} "
-                f"columns and {owner} expects {len(expected)}; unseen: {new[:5]}; missing: {lost[:5]}."
+        if hasattr(X, "__arrow_c_stream__") and len(getattr(X, "shape", (0, 0))) == 2:
+            return Frame.of_arrow(X)
+        if issparse(X):
+            return _densified(X)
+        if isinstance(X, np.ma.MaskedArray):
+            is_float = X.dtype.kind in "biuf" and not _is_rounded(X.data)
+            return np.where(X.mask, np.nan if is_float else np.array(None), X.data)
+        array = np.asarray(X)
+        self._only_text = array.dtype.kind in "SUT"
+        # In a list, one text makes NumPy turn every cell into text, and one float every number into a float.
+        if isinstance(X, list | tuple) and (
+            self._only_text or (array.dtype == _FLOAT64 and _is_large(array))
+        ):
+            array = np.asarray(X, dtype=object)
+            self._only_text = all(isinstance(cell, str) for cell in array.flat)
+        return array
+
+
+class Columns:
+    """What a built tree knows of its columns. Pickles of version 0.1.0 name this class too."""
+
+    def __init__(self, handle: Any, is_plain: bool) -> None:
+        self._handle, self.count = handle, _c.result("cdtree_shape", lib.cdtree_get_shape, handle).cols
+        described = [] if is_plain else _schema.columns(handle)
+        names = tuple(column.name for column in described)
+        self.names: Names = names if any(names) else None
+        self.kinds = [column.kind for column in described] or ["numeric"] * self.count
+        # A matrix of floats holds only numbers and bare codes.
+        plain = ("numeric", "categorical", "identifier")
+        self._needs_frame = any(column.categories or column.kind not in plain for column in described)
+        self._has_categories = any(column.kind in ("categorical", "ordered") for column in described)
+
+    def declared(self) -> list[int] | dict[int, list[str] | None] | None:
+        """The `categorical_features` that give these kinds."""
+        if not self._has_categories:
+            return None
+        listed = [index for index, kind in enumerate(self.kinds) if kind == "categorical"]
+        ordered = [index for index, kind in enumerate(self.kinds) if kind == "ordered"]
+        return {**dict.fromkeys(listed), **_schema.categories(self._handle, ordered)} if ordered else listed
+
+    def read(self, X: Any, owner: str) -> Features:
+        """A table to predict for. `owner` names the estimator in messages."""
+        if type(X) is np.ndarray and X.dtype.kind == "f" and not (self.names or self._needs_frame):
+            x: Features = _as_floats(X)
+            check_like(_checked_shape(X.shape), None, self.count, None, owner)
+        else:
+            source = Source(X)
+            check_like(source.shape, source.names, self.count, self.names, owner)
+            in_order = not (source.names and self.names) or source.names == self.names
+            needed = self._tested if in_order else None
+            x = source.features(
+                self._needs_frame or not in_order, named=not in_order or self.count < 100, needed=needed
             )
-        return X[list(expected)]
+        if self._has_categories:
+            self._warn_of_strangers(x)
+        return x
 
-    def _assemble(self, table: Any, codes: dict[int, NDArray[np.float64]]) -> Matrix:
-        if not codes and isinstance(table, np.ndarray) and table.dtype.kind in "biuf":
-            return _as_floats(table)
-        matrix = np.empty(table.shape, order="F")
-        advice = "; if it holds categories, list it in categorical_features"
-        for index in range(self.count):
-            with self._blame(index):
-                matrix[:, index] = codes[index] if index in codes else _numbers(_column(table, index), advice)
-        return matrix
+    @cached_property
+    def _tested(self) -> set[int]:
+        counts = _c.filled(np.empty(self.count, np.uintp), lib.cdtree_get_split_counts, self._handle)
+        return set(np.flatnonzero(counts).tolist())
 
-    @contextmanager
-    def _blame(self, index: int) -> Iterator[None]:
-        try:
-            yield
-        except (TypeError, ValueError) as error:
-            kind = TypeError if isinstance(error, TypeError) else ValueError
-            raise kind(f"column {self.names[index] if self.names else index!r} of X: {error}") from None
+    def _warn_of_strangers(self, x: Features) -> None:
+        step = 1 + len(x) // _SAMPLED_ROWS
+        counts = _c.filled(
+            np.empty(self.count, np.uintp), lib.cdtree_count_unseen, self._handle, _c.matrix(x), step
+        )
+        for index in np.flatnonzero(counts > len(range(0, len(x), step)) / 2).tolist():
+            name = self.names[index] if self.names else index
+            warnings.warn(
+                f"most rows of column {name!r} hold categories that the tree never saw", stacklevel=5
+            )
 
 
-def as_vector(values: Any, name: str) -> NDArray[np.float64]:
+def check_like(shape: tuple[int, int], names: Names, count: int, expected: Names, owner: str) -> None:
+    """Fails unless a table has `count` columns. The library matches their names."""
+    if expected and not names:
+        message = f"X does not have valid feature names, but {owner} was fitted with feature names"
+        warnings.warn(message, stacklevel=5)
+    if shape[1] == count:
+        return
+    if not (names and expected):
+        raise ValueError(f"X has {shape[1]} features, but {owner} is expecting {count} features as input.")
+    new, lost = sorted(set(names) - set(expected)), sorted(set(expected) - set(names))
+    raise ValueError(
+        f"The feature names should match those that were passed during fit. X has {len(names)} "
+        f"columns and {owner} expects {count}; unseen: {new[:5]}; missing: {lost[:5]}."
+    )
+
+
+def declared_columns(listed: Any, count: int, names: Names) -> dict[int, Any]:
+    """By index of each column that `categorical_features` lists: its levels, or None if it has no order."""
+    if listed is None or (isinstance(listed, str) and listed == "from_dtype"):
+        return {}
+    if not isinstance(listed, Mapping) and np.ndim(listed) != 1:
+        raise ValueError(f"categorical_features is {listed!r}; it must list indices or names, or be a mask")
+    items = list(listed)
+    if items and all(isinstance(item, bool | np.bool_) for item in items):
+        if len(items) != count:
+            raise ValueError(f"categorical_features is a mask of {len(items)}, but X has {count} columns")
+        return {index: None for index, chosen in enumerate(items) if chosen}
+    index_of: dict[Any, int] = {index: index for index in range(count)}
+    index_of |= {name: index for index, name in enumerate(names or ())}
+    for item in items:
+        if item not in index_of:
+            raise ValueError(f"categorical_features lists {item!r}, which is none of X's {count} columns")
+    return {index_of[item]: listed[item] if isinstance(listed, Mapping) else None for item in items}
+
+
+def as_vector(values: Any, name: str) -> _c.Doubles:
     """Targets or weights as contiguous doubles."""
     array = np.asarray(values)
     if array.ndim != 1:
         raise ValueError(f"{name} should be a 1d array, got an array of shape {array.shape} instead.")
-    return contiguous(_numbers(array, f"; {name} must hold numbers"))
+    if array.dtype.kind in "cmM":
+        raise ValueError(f"{'Complex' if array.dtype.kind == 'c' else 'Time'} data not supported in {name}")
+    try:
+        return _c.contiguous(array.astype(np.float64, copy=False))
+    except ValueError as error:
+        raise ValueError(f"{error}; {name} must hold numbers") from None
+    except TypeError:
+        return np.array([np.nan if is_missing(cell) else float(cell) for cell in array])
 
 
-def _names_of(X: Any) -> tuple[str, ...] | None:
+def _names_of(X: Any) -> Names:
     if not hasattr(X, "columns"):
         return None
     names = tuple(X.columns.tolist() if is_pandas(X, "DataFrame") else X.columns)
@@ -112,42 +186,57 @@ def _names_of(X: Any) -> tuple[str, ...] | None:
     return names if texts else None
 
 
-def _as_table(X: Any, keep_frame: bool) -> Any:
-    """An array of two dimensions and at least one cell, or such a frame if its columns need telling apart."""
-    if type(X) is np.ndarray:
-        pass
-    elif not is_pandas(X, "DataFrame"):
-        X = _as_array(X)
-    elif not keep_frame and all(
-        isinstance(kind, np.dtype) and kind.kind in "iuf" for kind in X.dtypes.values
-    ):
-        X = X.to_numpy()
-    if X.ndim != 2:
+def _checked_shape(shape: Any) -> tuple[int, int]:
+    if len(shape) != 2:
         raise ValueError(
-            f"Expected a 2D array, but X has shape {X.shape}. Reshape your data with X.reshape(-1, 1) if it "
+            f"Expected a 2D array, but X has shape {shape}. Reshape your data with X.reshape(-1, 1) if it "
             "has a single feature, or X.reshape(1, -1) if it is a single sample."
         )
-    if 0 in X.shape:
-        what = "feature" if X.shape[0] else "sample"
-        raise ValueError(f"Found array with 0 {what}(s) (shape={X.shape}) while a minimum of 1 is required.")
-    return X
+    if 0 in shape:
+        what = "feature" if shape[0] else "sample"
+        raise ValueError(f"Found array with 0 {what}(s) (shape={shape}) while a minimum of 1 is required.")
+    return shape
 
 
-def _as_array(X: Any) -> NDArray[Any]:
-    if issparse(X):
-        dtype = _float_type(X.dtype)
-        size = X.shape[0] * X.shape[-1] * dtype.itemsize
-        if size > MAX_DENSIFIED_BYTES:
-            raise ValueError(
-                f"cdtree reads a sparse X as a dense copy, which here would take {size / 2**30:.1f} GiB; "
-                "pass X.toarray() if that fits in memory"
-            )
-        return (X.astype(dtype) if X.dtype.kind in "biu" else X).toarray()
-    if isinstance(X, np.ma.MaskedArray):
-        return np.where(X.mask, np.nan if X.dtype.kind in "biuf" else np.array(None), X.data)
-    array = np.asarray(X)
-    # NumPy turns every cell of a list into text if one is text, NaN included.
-    return np.asarray(X, dtype=object) if array.dtype.kind == "U" else array
+def _pandas_columns(X: Any) -> Callable[[int], Any]:
+    # The public way makes a Series of each column, which costs more than predicting a few thousand rows.
+    return getattr(X, "_get_column_array", None) or (lambda index: X.iloc[:, index].array)
+
+
+def _as_matrix(table: Any) -> _c.Matrix | None:
+    if isinstance(table, np.ndarray):
+        return _as_floats(table) if table.dtype.kind in "biuf" and not _is_rounded(table) else None
+    # A frame over one array of floats gives it back without a copy.
+    first, last = map(_pandas_columns(table), (0, table.shape[1] - 1))
+    is_one_array = getattr(first, "base", None) is not None and first.base is getattr(last, "base", None)
+    if (
+        is_one_array
+        and first.dtype.kind == "f"
+        and all(dtype == first.dtype for dtype in table.dtypes.values)
+    ):
+        return _as_floats(table.to_numpy())
+    return None
+
+
+def _is_large(array: NDArray[Any]) -> bool:
+    return array.size > 0 and bool(
+        np.fmax.reduce(array, None) >= _EXACT or np.fmin.reduce(array, None) <= -_EXACT
+    )
+
+
+def _is_rounded(array: NDArray[Any]) -> bool:
+    return array.dtype.kind in "iu" and array.itemsize == 8 and _is_large(array)
+
+
+def _densified(X: Any) -> NDArray[Any]:
+    dtype = _float_type(X.dtype)
+    size = X.shape[0] * X.shape[-1] * dtype.itemsize
+    if size > MAX_DENSIFIED_BYTES:
+        raise ValueError(
+            f"cdtree reads a sparse X as a dense copy, which here would take {size / 2**30:.1f} GiB; "
+            "pass X.toarray() if that fits in memory"
+        )
+    return X.toarray()
 
 
 def _float_type(dtype: np.dtype[Any]) -> np.dtype[Any]:
@@ -155,57 +244,7 @@ def _float_type(dtype: np.dtype[Any]) -> np.dtype[Any]:
     return _FLOAT32 if dtype.itemsize <= (4 if dtype.kind == "f" else 2) else _FLOAT64
 
 
-def _as_floats(array: NDArray[Any]) -> Matrix:
+def _as_floats(array: NDArray[Any]) -> _c.Matrix:
     """The array itself, whatever its strides, if its cells are aligned native floats."""
     dtype = _float_type(array.dtype)
     return array if array.dtype == dtype and array.flags.aligned else array.astype(dtype)
-
-
-def _column(table: Any, index: int) -> Any:
-    return table[:, index] if isinstance(table, np.ndarray) else table.iloc[:, index]
-
-
-def _numbers(values: Any, advice: str) -> NDArray[Any]:
-    array = np.asarray(values)
-    if array.dtype.kind == "c":
-        raise ValueError("Complex data not supported")
-    if values.dtype.kind in "mM":
-        raise TypeError("dates and durations are not supported; convert them to numbers")
-    try:
-        return array.astype(np.float64, copy=False)
-    except ValueError as error:
-        raise ValueError(f"{error}{advice}") from None
-    except TypeError:
-        return np.array([np.nan if is_missing(cell) else float(cell) for cell in array])
-
-
-def _listed_columns(listed: Any, count: int, names: tuple[str, ...] | None) -> list[int]:
-    if listed is None or (isinstance(listed, str) and listed == "from_dtype"):
-        return []
-    if np.ndim(listed) != 1:
-        raise ValueError(f"categorical_features is {listed!r}; it must list indices or names, or be a mask")
-    items = list(listed)
-    if items and all(isinstance(item, bool | np.bool_) for item in items):
-        if len(items) != count:
-            raise ValueError(f"categorical_features is a mask of {len(items)}, but X has {count} columns")
-        return [index for index, chosen in enumerate(items) if chosen]
-    index_of: dict[Any, int] = {index: index for index in range(count)}
-    index_of |= {name: index for index, name in enumerate(names or ())}
-    for item in items:
-        if item not in index_of:
-            raise ValueError(f"categorical_features lists {item!r}, which is none of X's {count} columns")
-    return sorted({index_of[item] for item in items})
-
-
-def _named_columns(table: Any, listed: list[int]) -> list[int]:
-    """The categorical columns whose cells are values to be named, not codes."""
-    if isinstance(table, np.ndarray):
-        return [] if table.dtype.kind in "biuf" else listed
-    from pandas.api.types import infer_dtype
-
-    named = ("string", "boolean", "categorical")
-    return [
-        index
-        for index, dtype in enumerate(table.dtypes)
-        if dtype.kind not in "iuf" and (index in listed or infer_dtype(_column(table, index)) in named)
-    ]

@@ -5,46 +5,66 @@ from numbers import Real
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from . import _c, _schema, _settings
+from ._frame import Frame
 from ._labels import Labels, as_target
 from ._model import Model, new_handle
 from ._native import ffi, lib
+from ._objects import factorise
 from ._progress import watched
-from ._table import Columns, as_vector
+from ._table import Source, as_vector, check_like, declared_columns
 
 
 class Training:
     """Converted rows, and a new handle with their names and the parameters that are not at their defaults."""
 
     def __init__(self, params: Mapping[str, Any], classify: bool, X: Any, y: Any, weights: Any) -> None:
-        self.columns, x = Columns.learn(X, params.get("categorical_features"))
+        self.source = Source(X)
+        count, names = self.source.shape[1], self.source.names
+        declared = declared_columns(params.get("categorical_features"), count, names)
+        x = self.source.features(as_frame=any(levels is not None for levels in declared.values()))
         y = as_target(y)
         self.labels: Labels | None
         self.labels, answers = Labels.learn(y) if classify else (None, as_vector(y, "y"))
         self.data = _c.Dataset(x, answers, _weights(weights, "sample_weight", len(x)))
         self.handle = new_handle(lib.cdtree_new, -1, 0, 0.0)
-        self.n_jobs, self.verbose = params.get("n_jobs"), bool(params.get("verbose"))
+        self.verbose = bool(params.get("verbose"))
         _settings.write(self.handle, params, self.data, self.labels)
-        name = getattr(y, "name", None)
-        _schema.write(self.handle, self.columns, self.labels, name if isinstance(name, str) else "")
+
+        target = name if isinstance(name := getattr(y, "name", None), str) else ""
+        class_names, label_type = ([], "") if self.labels is None else self.labels.describe()
+        names = None if isinstance(x, Frame) else names  # A frame brings its own.
+        self._is_plain = not (names or declared or isinstance(x, Frame))
+        if names or declared or target or class_names or label_type:
+            with _schema.new(count, target, class_names, label_type) as schema:
+                _schema.set_columns(schema, names, declared)
+                _c.check(lib.cdtree_set_schema(self.handle, schema))
 
     def validation(self, X: Any, y: Any, weights: Any, owner: str) -> _c.Dataset | None:
-        """Further rows, coded as the training rows are."""
+        """Further rows, which the library matches to the training rows."""
         if X is None and y is None and weights is None:
             return None
         if X is None or y is None:
             raise ValueError("a validation set needs both X_val and y_val")
-        x, y = self.columns.read(X, owner), as_target(y)
+        source, y = Source(X), as_target(y)
+        check_like(source.shape, source.names, self.source.shape[1], self.source.names, owner)
+        x = source.features(as_frame=isinstance(self.data.x, Frame) or source.names != self.source.names)
         answers = as_vector(y, "y_val") if self.labels is None else self.labels.encode(y, self.data.labels())
         return _c.Dataset(x, answers, _weights(weights, "sample_weight_val", len(x)))
 
-    def fit(self, validation: _c.Dataset | None) -> Model:
-        self._run(lib.cdtree_fit, ffi.NULL if validation is None else validation.view())
-        return Model(self.handle, self.columns, self.labels, self.n_jobs)
+    def fit(self, validation: _c.Dataset | None, groups: Any) -> Model:
+        held_out = ffi.NULL if validation is None else validation.view()
+        if groups is None:
+            self._run(lib.cdtree_fit, held_out)
+        else:
+            numbers = _group_numbers(groups)
+            self._run(lib.cdtree_fit_with_groups, held_out, _c.pointer(numbers), len(numbers))
+        return Model(self.handle, self.labels, self._is_plain)
 
     def cuts(self) -> list[_c.Doubles]:
-        offsets, cuts = np.empty(self.columns.count + 1, np.uintp), ffi.new("double **")
+        offsets, cuts = np.empty(self.source.shape[1] + 1, np.uintp), ffi.new("double **")
         self._run(lib.cdtree_find_cuts, _c.pointer(offsets), len(offsets), cuts)
         return np.split(_c.taken(cuts[0], offsets[-1], float), offsets[1:-1].tolist())
 
@@ -61,3 +81,16 @@ def _weights(weights: Any, name: str, rows: int) -> _c.Doubles | None:
     if weights is None:
         return None
     return as_vector(np.full(rows, weights) if isinstance(weights, Real) else weights, name)
+
+
+def _group_numbers(groups: Any) -> NDArray[np.int64]:
+    """Numbers that do not depend on the order of the rows."""
+    array = np.asarray(groups)
+    if array.ndim != 1:
+        raise ValueError(f"groups should be a 1d array, got an array of shape {array.shape} instead.")
+    if array.dtype.kind in "biu":
+        return array.astype(np.int64)
+    indices, distinct = factorise(array)
+    if (indices < 0).any():
+        raise ValueError(f"groups is missing at row {indices.argmin()}")
+    return np.argsort(np.argsort([str(group) for group in distinct])).astype(np.int64)[indices]

@@ -135,8 +135,7 @@ def test_lists_with_text():
     rows = [["sun", 30], ["rain", 12], ["fog", 31], [np.nan, 13]]
     tree = DecisionTreeClassifier(categorical_features=[0]).fit(rows, ["out", "in", "in", "out"])
     assert tree.predict(rows).tolist() == ["out", "in", "in", "out"]
-    with pytest.raises(ValueError, match=r"column 0 .*'sun'.*categorical_features"):
-        DecisionTreeClassifier().fit(rows, [0, 1, 1, 0])
+    assert DecisionTreeClassifier().fit(rows, ["out", "in", "in", "out"]).export() == tree.export()
 
 
 def test_wrong_columns_are_refused(shop):
@@ -145,8 +144,8 @@ def test_wrong_columns_are_refused(shop):
     for other, message in [
         (X.drop(columns="city"), r"4 columns .* expects 5.*missing: \['city'\]"),
         (X.assign(more=1), r"6 columns .* expects 5; unseen: \['more'\]"),
-        (X.assign(colour=X.colour.cat.codes), "column 'colour' .* holds numbers"),
-        (X.assign(price="dear"), "column 'price' .* 'dear'"),
+        (X.assign(colour=X.colour.cat.codes), 'column "colour" holds numbers'),
+        (X.assign(price="dear"), 'column "price", row 0: "dear"'),
         (X.assign(price=np.inf), "infinite"),
     ]:
         with pytest.raises(ValueError, match=message):
@@ -165,7 +164,6 @@ def test_wrong_columns_are_refused(shop):
         ([[1], [2]], [0.5, 1], "continuous"),
         ([[1], [2]], np.array(["a", 1], object), "Unknown label type"),
         ([[1], [2]], [[0, 1], [1, 0]], "single output"),
-        (pd.DataFrame({"day": pd.date_range("2020", periods=2)}), [0, 1], "'day' .* dates"),
         (scipy.sparse.csr_array((10**5, 10**5)), [0, 1], "sparse.* 74.5 GiB"),
     ],
 )

@@ -82,7 +82,8 @@ def test_unsupported_regression_values_raise(iris, params):
 
 @pytest.mark.parametrize("algorithm", ["id3", "c4.5", "cart", "auto"])
 @pytest.mark.parametrize(
-    ("params", "owner"), [({"max_bin": 3}, "id3"), ({"confidence": None}, "c4.5"), ({"subtree_raising": False}, "c4.5")]
+    ("params", "owner"),
+    [({"max_bin": 3}, "id3"), ({"confidence": None}, "c4.5"), ({"subtree_raising": False}, "c4.5")],
 )
 def test_a_setting_of_another_algorithm_warns(iris, algorithm, params, owner, recwarn):
     DecisionTreeClassifier(algorithm, **params).fit(*iris)
@@ -101,7 +102,9 @@ def test_the_signature_has_each_setting_with_its_default(kind):
     for algorithm in ["id3", "c4.5", "cart"] if classify else ["cart"]:
         model = kind(algorithm).fit([[0], [1]], [0, 1])._fitted()
         assert model.params().items() <= (params | {"algorithm": algorithm}).items()
-        assert _settings.criterion(model.handle) == (params["criterion"] if algorithm == "cart" else "entropy")
+        assert _settings.criterion(model.handle) == (
+            params["criterion"] if algorithm == "cart" else "entropy"
+        )
 
 
 def test_numpy_scalars_and_huge_limits(noisy):

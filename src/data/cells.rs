@@ -1,9 +1,9 @@
 //! The features as numbers, whether they lie in a matrix or in columns of their own types.
 
-use ndarray::Ix2;
+use ndarray::{ArrayView2, Ix2};
 
-use super::matrix::{Value, View};
-use super::numbers::Numbers;
+use super::matrix::{Matrix, Value, View};
+use super::numbers::Boxed;
 use crate::Error;
 
 /// Rows by columns. A category is its code, a time is in seconds, and a missing value is NaN.
@@ -11,7 +11,33 @@ use crate::Error;
 pub(crate) enum Cells<'a> {
     F32(View<'a, f32, Ix2>),
     F64(View<'a, f64, Ix2>),
-    Columns { columns: &'a [Box<dyn Numbers + 'a>], rows: usize },
+    Columns { columns: &'a [Boxed<'a>], rows: usize },
+}
+
+/// What [`Cells`] borrow.
+pub(crate) enum Coded<'a> {
+    Dense(Cells<'a>),
+    /// With their number of rows.
+    Columns(Vec<Boxed<'a>>, usize),
+}
+
+impl Coded<'_> {
+    pub fn cells(&self) -> Cells<'_> {
+        match self {
+            Self::Dense(cells) => *cells,
+            Self::Columns(columns, rows) => Cells::Columns { columns, rows: *rows },
+        }
+    }
+}
+
+impl<'a, T: Value> From<ArrayView2<'a, T>> for Cells<'a> {
+    fn from(view: ArrayView2<'a, T>) -> Self {
+        match T::matrix(view) {
+            Matrix::F32(view) => Self::F32(view),
+            Matrix::F64(view) => Self::F64(view),
+            Matrix::Frame(_) => unreachable!("an array is no frame"),
+        }
+    }
 }
 
 /// Evaluates the expression with a closure from a row and a column to their cell, compiled for each kind of `Cells`.

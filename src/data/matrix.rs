@@ -4,7 +4,11 @@ use std::ops::Add;
 
 use ndarray::{Array2, ArrayBase, ArrayView2, Ix2, ViewRepr};
 
-use super::cells::Cells;
+use super::cells::{Cells, Coded};
+use super::frame::{CategoryIndexes, Frame, Matcher};
+use super::schema::Schema;
+use crate::workers::Progress;
+use crate::{Result, memory};
 
 /// `ndarray::ArrayView`, spelt so that a struct that holds one can shorten its lifetime.
 pub type View<'a, T, D> = ArrayBase<ViewRepr<&'a T>, D, T>;
@@ -36,13 +40,21 @@ pub(crate) fn float_at_most(value: f64) -> f32 {
     if f64::from(nearest) > value { nearest.next_down() } else { nearest }
 }
 
-/// A borrowed table of rows by columns, with any strides. NaN is a missing value.
+/// A borrowed table of rows by columns: an array with any strides, or a frame. NaN is a missing value.
 #[derive(Clone, Copy, Debug)]
 pub enum Matrix<'a> {
     /// Single precision.
     F32(View<'a, f32, Ix2>),
     /// Double precision.
     F64(View<'a, f64, Ix2>),
+    /// Columns of their own types.
+    Frame(&'a Frame<'a>),
+}
+
+impl<'a> From<&'a Frame<'a>> for Matrix<'a> {
+    fn from(frame: &'a Frame<'a>) -> Self {
+        Self::Frame(frame)
+    }
 }
 
 macro_rules! cell_type {
@@ -94,18 +106,56 @@ cell_type!(f64, F64);
 impl<'a> Matrix<'a> {
     /// The number of rows.
     pub fn rows(&self) -> usize {
-        self.cells().rows()
+        self.dense().map_or_else(Frame::rows, |cells| cells.rows())
     }
 
     /// The number of columns.
     pub fn columns(&self) -> usize {
-        self.cells().columns()
+        self.dense().map_or_else(|frame| frame.columns().len(), |cells| cells.columns())
     }
 
-    pub(crate) fn cells(&self) -> Cells<'a> {
+    /// A training table's schema, and its numbers. `given` is the caller's schema. A frame that takes a while to read
+    /// keeps calling `progress`.
+    pub(crate) fn learnt(
+        &self,
+        given: &Schema,
+        threads: usize,
+        progress: Option<Progress>,
+    ) -> Result<(Schema, Coded<'a>)> {
+        Ok(match self.dense() {
+            Ok(cells) => (given.fitted_to(cells.columns())?, Coded::Dense(cells)),
+            Err(frame) => {
+                let (schema, columns) = frame.learn(given, threads, progress)?;
+                (schema, Coded::Columns(columns, frame.rows()))
+            }
+        })
+    }
+
+    /// A later table as the numbers that `matcher` gives it. Of a frame, only the `wanted` columns are read.
+    pub(crate) fn coded(
+        &self,
+        matcher: Matcher,
+        wanted: &[usize],
+        threads: usize,
+        progress: Option<Progress>,
+    ) -> Result<Coded<'a>> {
+        Ok(match self.dense() {
+            Ok(cells) => Coded::Dense(cells),
+            Err(frame) => Coded::Columns(frame.code(matcher, wanted, threads, progress)?, frame.rows()),
+        })
+    }
+
+    /// The same for every column of a schema that no model has yet.
+    pub(crate) fn coded_whole(&self, schema: &Schema, threads: usize) -> Result<Coded<'a>> {
+        let matcher = Matcher { schema, indexes: &CategoryIndexes::default(), keeps_unseen: false };
+        self.coded(matcher, &memory::collect(0..schema.columns.len())?, threads, None)
+    }
+
+    fn dense(&self) -> Result<Cells<'a>, &'a Frame<'a>> {
         match *self {
-            Self::F32(view) => Cells::F32(view),
-            Self::F64(view) => Cells::F64(view),
+            Self::F32(view) => Ok(Cells::F32(view)),
+            Self::F64(view) => Ok(Cells::F64(view)),
+            Self::Frame(frame) => Err(frame),
         }
     }
 }

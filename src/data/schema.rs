@@ -35,6 +35,11 @@ impl ColumnKind {
         !matches!(self, Self::Categorical | Self::Identifier)
     }
 
+    /// Whether its cells are the codes of categories or of levels.
+    pub fn has_codes(self) -> bool {
+        matches!(self, Self::Categorical | Self::Ordered)
+    }
+
     /// Whether its cells are seconds.
     pub fn is_time(self) -> bool {
         matches!(self, Self::DateTime | Self::Instant | Self::TimeOfDay | Self::Duration)
@@ -84,7 +89,7 @@ pub struct Column {
 impl Column {
     /// Whether its cells stand for names, which later input is matched to.
     pub fn has_names(&self) -> bool {
-        matches!(self.kind, ColumnKind::Categorical | ColumnKind::Ordered) && !self.categories.is_empty()
+        self.kind.has_codes() && !self.categories.is_empty()
     }
 }
 
@@ -128,17 +133,58 @@ impl Schema {
             columns.push(Column {
                 name: memory::string(name)?,
                 kind: *kind,
-                categories: copy_names(categories)?,
+                categories: memory::strings(categories)?,
             });
         }
         Ok(Self {
             columns,
             target: memory::string(&self.target)?,
-            class_names: copy_names(&self.class_names)?,
+            class_names: memory::strings(&self.class_names)?,
             label_type: memory::string(&self.label_type)?,
             encoding: memory::string(&self.encoding)?,
             date_order: self.date_order,
         })
+    }
+
+    /// Fails unless a table with the schema `found` has the same columns in the same order, and no code or label that
+    /// stands for different text.
+    pub(crate) fn check_match(&self, found: &Self) -> Result<()> {
+        const ADVICE: &str = "read it with the same reader, or with one made from the tree's schema";
+        let agree =
+            |left: &[String], right: &[String]| left.iter().zip(right).all(|(left, right)| left == right);
+        let (wanted, cols) = (self.columns.len(), found.columns.len());
+        ensure!(cols == wanted, Shape, "the table has {cols} columns, but {wanted} are expected");
+        for (col, (expected, found)) in self.columns.iter().zip(&found.columns).enumerate() {
+            let (wanted, name) = (&expected.name, &found.name);
+            ensure!(
+                wanted.is_empty() || name.is_empty() || name == wanted,
+                Shape,
+                "the table's column {col} is {name:?}, but {wanted:?} is expected; {ADVICE}"
+            );
+            ensure!(
+                expected.kind == ColumnKind::Identifier
+                    || expected.categories.is_empty() == found.categories.is_empty()
+                        && expected.kind.is_time() == found.kind.is_time()
+                        && found.kind != ColumnKind::Identifier
+                        && agree(&expected.categories, &found.categories),
+                Data,
+                "the table codes the text of column {col} differently; {ADVICE}"
+            );
+        }
+        ensure!(
+            agree(&self.class_names, &found.class_names),
+            Data,
+            "the table codes its labels differently; {ADVICE}"
+        );
+        Ok(())
+    }
+
+    /// Names the target, unless it has a name.
+    pub(crate) fn name_target(&mut self, name: &str) -> Result<()> {
+        if self.target.is_empty() {
+            self.target = memory::string(name)?;
+        }
+        Ok(())
     }
 
     /// A copy with one entry for each of a table's `columns`.
@@ -156,12 +202,4 @@ impl Schema {
         }
         Ok(schema)
     }
-}
-
-fn copy_names(names: &[String]) -> Result<Vec<String>> {
-    let mut copies = memory::with_capacity(names.len())?;
-    for name in names {
-        copies.push(memory::string(name)?);
-    }
-    Ok(copies)
 }

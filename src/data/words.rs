@@ -40,7 +40,7 @@ pub(crate) struct Words<'a> {
 impl<'a> Words<'a> {
     /// The kind of a column that nobody declared, and the order of its dates if they show one.
     pub fn kind(&self, text: Text) -> Result<(ColumnKind, Option<DateOrder>)> {
-        if self.are_numbers(text) {
+        if self.are_numbers(text) && !self.has_merging_integers()? {
             return Ok((ColumnKind::Numeric, None));
         }
         if let Some(times) = self.times(None)? {
@@ -70,7 +70,7 @@ impl<'a> Words<'a> {
             let unseen =
                 if column.kind == ColumnKind::Ordered { f64::NAN } else { column.categories.len() as f64 };
             for (word, name) in self.used() {
-                let other = || if number::is_missing(name.as_bytes()) { f64::NAN } else { unseen };
+                let other = || if number::is_missing(name.trim().as_bytes()) { f64::NAN } else { unseen };
                 values[word] = index.find(&column.categories, name)?.map_or_else(other, |code| code as f64);
             }
         } else if column.kind != ColumnKind::Identifier {
@@ -187,16 +187,25 @@ impl<'a> Words<'a> {
                 || (has_blank || !cells.clone().all(is_whole)) && !cells.clone().any(is_code))
     }
 
+    /// Whether one double stands for two of the whole numbers, which are then better kept as codes.
+    fn has_merging_integers(&self) -> Result<bool> {
+        let wholes = self.present().filter_map(|(_, name)| name.trim().parse::<i128>().ok());
+        let mut large =
+            memory::collect(wholes.filter(|whole| whole.unsigned_abs() as f64 >= number::EXACT_INTEGERS))?;
+        large.sort_unstable();
+        Ok(large.windows(2).any(|pair| pair[0] != pair[1] && pair[0] as f64 == pair[1] as f64))
+    }
+
     fn are_identifiers(&self) -> bool {
         let lone = self.counts.iter().filter(|&&count| count == 1).count();
         self.rows > MOST_ROWS_OF_LONE_CATEGORIES && lone as f64 >= IDENTIFIER_SHARE * self.rows as f64
     }
 
     fn seconds(&self, kind: ColumnKind, order: Option<DateOrder>) -> Result<Vec<f64>> {
-        let order_of = |order| {
+        let first_fault = |order| {
             self.present().find(|(_, name)| time::parse(name, order).is_none_or(|time| !kind.takes(time.0)))
         };
-        match (self.times(order)?, order_of(order.unwrap_or(DateOrder::DayFirst))) {
+        match (self.times(order)?, first_fault(order.unwrap_or(DateOrder::DayFirst))) {
             (Some(times), _) if kind.takes(times.kind) => Ok(times.seconds),
             (_, Some((word, _))) => {
                 Err(self.fault(word, &format!("is not {}, as the column's others are", kind.noun())))

@@ -34,7 +34,7 @@ pub enum cdtree_csv_headers {
 pub enum cdtree_csv_targets {
     /// As labels if it holds text or whole numbers, else as values.
     CDTREE_TARGET_AUTO = 0,
-    /// As class labels. Whole numbers keep their values, and text is coded 0, 1, 2 and so on.
+    /// As class labels. Whole numbers keep their values, and text is coded 0, 1, 2 and so on in sorted order.
     CDTREE_TARGET_LABELS = 1,
     /// As numbers, for regression.
     CDTREE_TARGET_VALUES = 2,
@@ -98,6 +98,22 @@ impl cdtree_csv_column {
     }
 }
 
+/// `start` must be NULL or point to `count` columns, whose names are NULL or C strings.
+unsafe fn column_list(
+    start: *const cdtree_csv_column,
+    count: usize,
+    name: &'static str,
+) -> Outcome<Vec<ColumnRef>> {
+    // SAFETY: the same contract.
+    let given = unsafe { input(start, count, name) }?;
+    let mut columns = memory::with_capacity(count)?;
+    for column in given {
+        // SAFETY: the same contract.
+        columns.push(unsafe { column.convert() }?);
+    }
+    Ok(columns)
+}
+
 impl cdtree_csv_options {
     /// The pointers must be valid.
     unsafe fn convert(&self) -> Outcome<Options> {
@@ -105,14 +121,6 @@ impl cdtree_csv_options {
         let kind = choose(&kinds, self.target_kind, "target_kind")?;
         // SAFETY: the same contract.
         unsafe {
-            let columns = |start: *const cdtree_csv_column, count, name| -> Outcome<_> {
-                let given = input(start, count, name)?;
-                let mut columns = memory::with_capacity(count)?;
-                for column in given {
-                    columns.push(column.convert()?);
-                }
-                Ok(columns)
-            };
             Ok(Options {
                 header: choose(&[Header::Auto, Header::Present, Header::Absent], self.header, "header")?,
                 target: match (kind, self.target.as_ref()) {
@@ -124,8 +132,8 @@ impl cdtree_csv_options {
                     }
                 },
                 target_kind: kind.unwrap_or_default(),
-                categorical: columns(self.categorical, self.categorical_count, "categorical")?,
-                numeric: columns(self.numeric, self.numeric_count, "numeric")?,
+                categorical: column_list(self.categorical, self.categorical_count, "categorical")?,
+                numeric: column_list(self.numeric, self.numeric_count, "numeric")?,
                 delimiter: Some(self.delimiter).filter(|&byte| byte != 0),
                 decimal_mark: Some(self.decimal_mark).filter(|&byte| byte != 0),
                 encoding: optional_text(self.encoding, "encoding")?.map(memory::string).transpose()?,
@@ -143,7 +151,8 @@ unsafe fn prepared<'r>(
 ) -> Outcome<&'r mut Reader> {
     let reader = &mut required(reader, "reader")?.0;
     // SAFETY: the same contract.
-    reader.options = options.map(|options| unsafe { options.convert() }).transpose()?.unwrap_or_default();
+    let options = options.map(|options| unsafe { options.convert() }).transpose()?.unwrap_or_default();
+    reader.options = Options { ignored: std::mem::take(&mut reader.options.ignored), ..options };
     Ok(reader)
 }
 
@@ -159,6 +168,20 @@ pub extern "C" fn cdtree_csv_reader_new(
             let reader = schema.map(|schema| Reader::with_schema(Options::default(), &schema.0));
             Ok(cdtree_csv_reader(reader.transpose()?.unwrap_or_default()))
         })
+    })
+}
+
+/// Has the reader leave these columns out, such as a row number or what is known only afterwards.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn cdtree_csv_reader_set_ignored(
+    reader: Option<&mut cdtree_csv_reader>,
+    columns: *const cdtree_csv_column,
+    count: usize,
+) -> cdtree_status {
+    guard(|| {
+        // SAFETY: the header's rule on pointers.
+        required(reader, "reader")?.0.options.ignored = unsafe { column_list(columns, count, "columns") }?;
+        Ok(())
     })
 }
 

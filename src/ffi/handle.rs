@@ -16,6 +16,7 @@ pub struct cdtree_tree {
     pub(super) threads: usize,
     pub(super) schema: Option<Arc<Schema>>,
     pub(super) progress: Callback,
+    pub(super) prediction_progress: Callback,
     pub(super) model: Option<Arc<Model>>,
 }
 

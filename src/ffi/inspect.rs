@@ -215,6 +215,18 @@ pub unsafe extern "C" fn cdtree_get_importances(
     guard(|| unsafe { copy_out(&model_of(tree)?.feature_importances()?, importances, places, "importances") })
 }
 
+/// Writes how many splits test each column. Prediction reads only the columns that have any. `places` is
+/// `cdtree_shape.cols`.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn cdtree_get_split_counts(
+    tree: Option<&cdtree_tree>,
+    counts: *mut usize,
+    places: usize,
+) -> cdtree_status {
+    // SAFETY: the header's rule on pointers.
+    guard(|| unsafe { copy_out(&model_of(tree)?.split_counts()?, counts, places, "counts") })
+}
+
 /// Writes `count` nodes, from node `first` on.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn cdtree_get_nodes(
@@ -267,6 +279,26 @@ pub unsafe extern "C" fn cdtree_get_node_class_weights(
     }
     // SAFETY: the header's rule on pointers.
     unsafe { by_class(tree, (first, count), (weights, places, "weights"), write) }
+}
+
+/// Writes the number of training rows of each class in `count` nodes, from node `first` on. `places` is `count` times
+/// classes. A weighted tree that version 0.1.0 saved did not keep them, and gives NaN.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn cdtree_get_node_class_rows(
+    tree: Option<&cdtree_tree>,
+    first: usize,
+    count: usize,
+    rows: *mut f64,
+    places: usize,
+) -> cdtree_status {
+    fn write(model: &Model, node: usize, row: &mut [f64]) {
+        row.fill(0.0);
+        for total in model.tree().summary(node).classes {
+            row[total.class] = if total.rows == 0 { f64::NAN } else { total.rows as f64 };
+        }
+    }
+    // SAFETY: the header's rule on pointers.
+    unsafe { by_class(tree, (first, count), (rows, places, "rows"), write) }
 }
 
 /// Reads the report of "auto".

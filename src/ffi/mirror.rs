@@ -52,7 +52,7 @@ unsafe fn build(
     // SAFETY: the same contract.
     unsafe {
         let params = Params { algorithm: text(algorithm, "algorithm")?.parse()?, ..tree.params.clone() };
-        tree.fit(params, training, validation)
+        tree.fit(params, training, validation, None)
     }
 }
 

@@ -12,6 +12,8 @@ mod mirror;
 
 mod views;
 
+mod frame;
+
 mod settings;
 
 mod schema;
@@ -28,11 +30,13 @@ mod export;
 
 mod csv;
 
+mod arrow;
+
 mod pointers;
 
 pub use self::{
-    csv::*, export::*, handle::*, inspect::*, mirror::*, predict::*, schema::*, settings::*, status::*,
-    store::*, train::*, views::*,
+    csv::*, export::*, frame::*, handle::*, inspect::*, mirror::*, predict::*, schema::*, settings::*,
+    status::*, store::*, train::*, views::*,
 };
 
 #[cfg(test)]

@@ -1,13 +1,15 @@
 //! Predictions for many rows or one.
 
+use std::ffi::c_void;
 use std::mem::MaybeUninit;
 
 use super::handle::{cdtree_tree, model_of};
 use super::pointers::{Buffer, check_places, cleared, input, output, put, required};
-use super::status::{cdtree_status, guard};
+use super::status::{Outcome, cdtree_status, guard};
+use super::train::{Callback, cdtree_progress};
 use super::views::cdtree_matrix;
-use crate::memory::{self, TryVec};
-use crate::{Matrix, Model, Predictor, Result, Value};
+use crate::data::Cells;
+use crate::{Error, Matrix, Model, Predictor, Result, Value};
 
 /// The answer for one row.
 #[repr(C)]
@@ -21,17 +23,28 @@ pub struct cdtree_prediction {
     pub node: u32,
 }
 
+/// Runs `job` on a predictor that has the handle's threads and callback.
+fn with_predictor<T>(tree: Option<&cdtree_tree>, job: impl FnOnce(&Predictor) -> Result<T>) -> Outcome<T> {
+    let (model, tree) = (model_of(tree)?, required(tree, "tree")?);
+    let (predictor, go_on) = (model.predictor(tree.threads), tree.prediction_progress.reporter());
+    Ok(match go_on.map(|report| move || report(0.0)) {
+        Some(go_on) => job(&predictor.cancellable(&go_on)),
+        None => job(&predictor),
+    }?)
+}
+
 /// `x` and `out` must be valid.
-unsafe fn predict<'t, T>(
-    tree: Option<&'t cdtree_tree>,
+unsafe fn predict<T>(
+    tree: Option<&cdtree_tree>,
     x: Option<&cdtree_matrix>,
     (out, places, name): (*mut T, usize, &'static str),
-    write: impl FnOnce(&Predictor<'t>, Matrix, &mut [T]) -> Result<()>,
+    write: impl FnOnce(&Predictor, Matrix, &mut [T]) -> Result<()>,
 ) -> cdtree_status {
     guard(|| {
-        let predictor = model_of(tree)?.predictor(required(tree, "tree")?.threads);
+        model_of(tree)?;
         // SAFETY: the same contract.
-        Ok(unsafe { write(&predictor, required(x, "x")?.view("x")?, output(out, places, name)?) }?)
+        let (x, out) = unsafe { (required(x, "x")?.view("x")?, output(out, places, name)?) };
+        with_predictor(tree, |predictor| write(predictor, x, out))
     })
 }
 
@@ -100,7 +113,7 @@ pub unsafe extern "C" fn cdtree_predict_labels(
     places: usize,
 ) -> cdtree_status {
     // SAFETY: the header's rule on pointers.
-    unsafe { predict(tree, x, (labels, places, "labels"), Predictor::labels) }
+    unsafe { predict(tree, x, (labels, places, "labels"), |predictor, x, out| predictor.labels(x, out)) }
 }
 
 /// Writes a regressor's number for each row. `places` is `x->rows`.
@@ -112,7 +125,7 @@ pub unsafe extern "C" fn cdtree_predict_values(
     places: usize,
 ) -> cdtree_status {
     // SAFETY: the header's rule on pointers.
-    unsafe { predict(tree, x, (values, places, "values"), Predictor::values) }
+    unsafe { predict(tree, x, (values, places, "values"), |predictor, x, out| predictor.values(x, out)) }
 }
 
 /// Writes class probabilities, row after row, in the order of `cdtree_get_classes`. `places` is rows times
@@ -125,7 +138,11 @@ pub unsafe extern "C" fn cdtree_predict_probabilities(
     places: usize,
 ) -> cdtree_status {
     // SAFETY: the header's rule on pointers.
-    unsafe { predict(tree, x, (probabilities, places, "probabilities"), Predictor::probabilities) }
+    unsafe {
+        predict(tree, x, (probabilities, places, "probabilities"), |predictor, x, out| {
+            predictor.probabilities(x, out)
+        })
+    }
 }
 
 /// Writes the node where each row ends: a leaf, or a multiway split that never saw the row's value. `places` is
@@ -138,7 +155,7 @@ pub unsafe extern "C" fn cdtree_apply(
     places: usize,
 ) -> cdtree_status {
     // SAFETY: the header's rule on pointers.
-    unsafe { predict(tree, x, (nodes, places, "nodes"), Predictor::nodes) }
+    unsafe { predict(tree, x, (nodes, places, "nodes"), |predictor, x, out| predictor.nodes(x, out)) }
 }
 
 /// Lists the nodes that each row visits, from the root on.
@@ -155,19 +172,46 @@ pub unsafe extern "C" fn cdtree_decision_paths(
 ) -> cdtree_status {
     guard(|| {
         let nodes = cleared(nodes, "nodes")?;
-        let model = model_of(tree)?;
         // SAFETY: the header's rule on pointers.
         let (x, offsets) = unsafe { (required(x, "x")?.view("x")?, output(offsets, places, "offsets")?) };
         check_places(places, x.rows() + 1, "offsets")?;
-        let mut cells = memory::zeroed(x.columns())?;
-        let mut visited = Vec::new();
         offsets[0] = 0;
-        for (row, end) in offsets[1..].iter_mut().enumerate() {
-            cells.iter_mut().enumerate().for_each(|(column, cell)| *cell = x.cells().get(row, column));
-            visited.try_extend(model.decision_path(&cells)?.map(|node| node as u32))?;
-            *end = visited.len();
-        }
+        let visited = with_predictor(tree, |predictor| predictor.paths(x, &mut offsets[1..]))?;
         *nodes = Buffer::copy(&visited)?.release();
+        Ok(())
+    })
+}
+
+/// Writes, for each column, how many rows hold a category or a level that training never saw. Many such rows are a
+/// sign of a wrongly coded column. It looks at rows 0, `step`, twice `step` and so on, and only at the columns that
+/// the tree tests. `places` is `cdtree_shape.cols`.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn cdtree_count_unseen(
+    tree: Option<&cdtree_tree>,
+    x: Option<&cdtree_matrix>,
+    step: usize,
+    counts: *mut usize,
+    places: usize,
+) -> cdtree_status {
+    guard(|| {
+        check_places(places, model_of(tree)?.schema().columns.len(), "counts")?;
+        // SAFETY: the header's rule on pointers.
+        let (x, counts) = unsafe { (required(x, "x")?.view("x")?, output(counts, places, "counts")?) };
+        counts.copy_from_slice(&with_predictor(tree, |predictor| predictor.count_unseen(x, step))?);
+        Ok(())
+    })
+}
+
+/// Has a long batch prediction call `callback(0, user_data)` about 20 times a second, on the thread that asked for it,
+/// so that it can be cancelled. NULL removes it.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn cdtree_set_prediction_progress(
+    tree: Option<&mut cdtree_tree>,
+    callback: cdtree_progress,
+    user_data: *mut c_void,
+) -> cdtree_status {
+    guard(|| {
+        required(tree, "tree")?.prediction_progress = Callback { function: callback, user_data };
         Ok(())
     })
 }
@@ -194,4 +238,28 @@ pub unsafe extern "C" fn cdtree_predict_row_double(
 ) -> cdtree_status {
     // SAFETY: the header's rule on pointers.
     unsafe { predict_row(tree, row, cols, prediction) }
+}
+
+/// The same for a matrix of one row, or of one column, with any strides.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn cdtree_predict_row(
+    tree: Option<&cdtree_tree>,
+    row: Option<&cdtree_matrix>,
+    prediction: Option<&mut MaybeUninit<cdtree_prediction>>,
+) -> cdtree_status {
+    guard(|| {
+        let model = model_of(tree)?;
+        // SAFETY: the header's rule on pointers.
+        let cells = match unsafe { required(row, "row")?.view("row") }? {
+            Matrix::F32(view) => Cells::F32(if view.nrows() == 1 { view } else { view.reversed_axes() }),
+            Matrix::F64(view) => Cells::F64(if view.nrows() == 1 { view } else { view.reversed_axes() }),
+            Matrix::Frame(_) => Err(Error::Parameter("row is a frame; predict it as a batch".into()))?,
+        };
+        let (rows, cols) = (cells.columns(), cells.rows());
+        if cols != 1 {
+            Err(Error::Shape(format!("row has {rows} rows and {cols} columns; one of the two must be 1")))?;
+        }
+        let node = model.apply_cells(cells.columns(), |column| cells.get(0, column))?;
+        put(prediction, "prediction", prediction_at(model, node))
+    })
 }

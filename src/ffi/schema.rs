@@ -6,12 +6,11 @@ use std::sync::Arc;
 
 use super::handle::{cdtree_tree, model_of};
 use super::pointers::{
-    check_places, optional_text, output, put, put_new, require_bookkeeping_room, required, texts,
+    check_places, optional_text, output, put, put_new, require_bookkeeping_room, required, text, texts,
 };
 use super::status::{Outcome, cdtree_status, guard};
-use crate::error::ensure;
 use crate::limits::MAX_COLUMNS;
-use crate::{Column, ColumnKind, Error, Result, Schema, memory};
+use crate::{Column, ColumnKind, DateOrder, Error, Schema, memory};
 
 /// Borrowed UTF-8 that does not end in NUL. Print it with `printf("%.*s", (int)text.size, text.data)`.
 #[repr(C)]
@@ -30,8 +29,8 @@ impl From<&str> for cdtree_text {
     }
 }
 
-/// Says which columns are categorical, and names the columns, their categories, the target and its classes.
-/// A tree keeps the schema that it was built with, and uses the names in exports and to code CSV files.
+/// Says what each column holds, and names the columns, their categories, the target and its classes.
+/// A tree keeps the schema that it was built with, and uses the names in exports and to read later CSV files and frames.
 pub struct cdtree_schema(pub(super) Schema);
 
 /// One column of a schema.
@@ -40,7 +39,7 @@ pub struct cdtree_schema(pub(super) Schema);
 pub struct cdtree_column {
     /// Empty if it has none.
     pub name: cdtree_text,
-    /// 1 if it holds category codes, 0 if numbers.
+    /// 1 if it holds the codes of categories or of ordered levels, and else 0; see `cdtree_schema_get_kind`.
     pub categorical: i32,
     /// How many of the codes 0, 1, 2 and so on have names.
     pub categories: usize,
@@ -77,12 +76,7 @@ unsafe fn copy_name(name: *const c_char) -> Outcome<String> {
 /// `names` must be NULL or point to `count` C strings.
 unsafe fn copy_names(names: *const *const c_char, count: usize, what: &'static str) -> Outcome<Vec<String>> {
     // SAFETY: the same contract.
-    let names = unsafe { texts(names, count, what) }?;
-    let mut copies = memory::with_capacity(count)?;
-    for name in names {
-        copies.push(memory::string(name)?);
-    }
-    Ok(copies)
+    Ok(memory::strings(&unsafe { texts(names, count, what) }?)?)
 }
 
 /// `out` must be NULL or have `places` places.
@@ -142,6 +136,88 @@ pub unsafe extern "C" fn cdtree_schema_set_column(
     })
 }
 
+/// Says what column `col` holds. It keeps its name, and the names of its codes if the kind has codes.
+///
+/// ```text
+/// kind         a cell is                                         split by
+/// numeric      a number                                          thresholds
+/// categorical  a code                                            subsets or branches
+/// ordered      a code, of levels that are named from the lowest  thresholds
+/// datetime     seconds since 1970-01-01 00:00, in no zone        thresholds
+/// instant      seconds since 1970-01-01 00:00 UTC                thresholds
+/// time_of_day  seconds since midnight                            thresholds
+/// duration     seconds                                           thresholds
+/// identifier   never read
+/// ```
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn cdtree_schema_set_kind(
+    schema: Option<&mut cdtree_schema>,
+    col: usize,
+    kind: *const c_char,
+) -> cdtree_status {
+    guard(|| {
+        let schema = required(schema, "schema")?;
+        // SAFETY: the header's rule on pointers.
+        let (col, kind): (_, ColumnKind) = (schema.index(col)?, unsafe { text(kind, "kind") }?.parse()?);
+        let column = &mut schema.0.columns[col];
+        column.kind = kind;
+        column.categories.retain(|_| kind.has_codes());
+        Ok(())
+    })
+}
+
+/// Changes one of the words that a tree keeps about its training table. Each may be "".
+///
+/// ```text
+/// label_type  the type that a binding's labels had, such as "bool"
+/// encoding    that of the first CSV file, for later files that do not show their own
+/// date_order  "day_first" or "month_first", for later dates such as 03/04/2024
+/// ```
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn cdtree_schema_set_string(
+    schema: Option<&mut cdtree_schema>,
+    name: *const c_char,
+    value: *const c_char,
+) -> cdtree_status {
+    guard(|| {
+        let schema = &mut required(schema, "schema")?.0;
+        // SAFETY: the header's rule on pointers.
+        match unsafe { (text(name, "name")?, text(value, "value")?) } {
+            ("label_type", value) => schema.label_type = memory::string(value)?,
+            ("encoding", value) => schema.encoding = memory::string(value)?,
+            ("date_order", value) => {
+                schema.date_order = (!value.is_empty()).then(|| value.parse()).transpose()?
+            }
+            (name, _) => Err(unknown_word(name))?,
+        }
+        Ok(())
+    })
+}
+
+/// Reads one of those words.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn cdtree_schema_get_string(
+    schema: Option<&cdtree_schema>,
+    name: *const c_char,
+    value: Option<&mut MaybeUninit<cdtree_text>>,
+) -> cdtree_status {
+    guard(|| {
+        let schema = &required(schema, "schema")?.0;
+        // SAFETY: the header's rule on pointers.
+        let word = match unsafe { text(name, "name") }? {
+            "label_type" => &schema.label_type,
+            "encoding" => &schema.encoding,
+            "date_order" => schema.date_order.map_or("", DateOrder::name),
+            name => Err(unknown_word(name))?,
+        };
+        put(value, "value", word.into())
+    })
+}
+
+fn unknown_word(name: &str) -> Error {
+    Error::Parameter(format!("a schema has no {name:?}; expected label_type, encoding or date_order"))
+}
+
 /// Names the target (`name` may be NULL) and the first `count` labels, from label 0 on.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn cdtree_schema_set_target(
@@ -182,8 +258,21 @@ pub extern "C" fn cdtree_schema_get_column(
     guard(|| {
         let schema = required(schema, "schema")?;
         let Column { name, kind, categories } = &schema.0.columns[schema.index(col)?];
-        let (name, categorical) = (name.as_str().into(), (*kind == ColumnKind::Categorical).into());
+        let (name, categorical) = (name.as_str().into(), kind.has_codes().into());
         put(column, "column", cdtree_column { name, categorical, categories: categories.len() })
+    })
+}
+
+/// Reads the kind of column `col`; see `cdtree_schema_set_kind`.
+#[unsafe(no_mangle)]
+pub extern "C" fn cdtree_schema_get_kind(
+    schema: Option<&cdtree_schema>,
+    col: usize,
+    kind: Option<&mut MaybeUninit<cdtree_text>>,
+) -> cdtree_status {
+    guard(|| {
+        let schema = required(schema, "schema")?;
+        put(kind, "kind", schema.0.columns[schema.index(col)?].kind.name().into())
     })
 }
 
@@ -242,32 +331,5 @@ pub extern "C" fn cdtree_schema_check_match(
     schema: Option<&cdtree_schema>,
     other: Option<&cdtree_schema>,
 ) -> cdtree_status {
-    guard(|| Ok(check_match(&required(schema, "schema")?.0, &required(other, "other")?.0)?))
-}
-
-fn check_match(expected: &Schema, found: &Schema) -> Result<()> {
-    const ADVICE: &str = "read it with the same reader, or with one made from the tree's schema";
-    let agree = |left: &[String], right: &[String]| left.iter().zip(right).all(|(left, right)| left == right);
-    let (wanted, cols) = (expected.columns.len(), found.columns.len());
-    ensure!(cols == wanted, Shape, "the table has {cols} columns, but {wanted} are expected");
-    for (col, (expected, found)) in expected.columns.iter().zip(&found.columns).enumerate() {
-        let (wanted, name) = (&expected.name, &found.name);
-        ensure!(
-            wanted.is_empty() || name.is_empty() || name == wanted,
-            Shape,
-            "the table's column {col} is {name:?}, but {wanted:?} is expected; {ADVICE}"
-        );
-        ensure!(
-            expected.categories.is_empty() == found.categories.is_empty()
-                && agree(&expected.categories, &found.categories),
-            Data,
-            "the table codes the text of column {col} differently; {ADVICE}"
-        );
-    }
-    ensure!(
-        agree(&expected.class_names, &found.class_names),
-        Data,
-        "the table codes its labels differently; {ADVICE}"
-    );
-    Ok(())
+    guard(|| Ok(required(schema, "schema")?.0.check_match(&required(other, "other")?.0)?))
 }

@@ -5,7 +5,9 @@ use std::mem::MaybeUninit;
 use std::sync::Arc;
 
 use super::handle::cdtree_tree;
-use super::pointers::{Buffer, check_places, cleared, output, put, require_bookkeeping_room, required};
+use super::pointers::{
+    Buffer, check_places, cleared, input, output, put, require_bookkeeping_room, required,
+};
 use super::status::{Outcome, cdtree_status, guard};
 use super::views::{TRAINING, VALIDATION, cdtree_dataset};
 use crate::memory::TryVec;
@@ -17,20 +19,37 @@ pub type cdtree_progress = Option<unsafe extern "C" fn(share: f64, user_data: *m
 
 #[derive(Clone, Copy, Default)]
 pub(super) struct Callback {
-    function: cdtree_progress,
-    user_data: *mut c_void,
+    pub function: cdtree_progress,
+    pub user_data: *mut c_void,
+}
+
+// SAFETY: the core calls a reporter only on the thread that called the library.
+unsafe impl Sync for Callback {}
+
+impl Callback {
+    /// Returns whether to go on.
+    pub fn reporter(&self) -> Option<impl Fn(f64) -> bool + Sync> {
+        // SAFETY: whoever set the function and its data keeps both valid while they are set.
+        self.function.map(|function| move |share| unsafe { function(share, { self }.user_data) } == 0)
+    }
 }
 
 impl cdtree_tree {
     /// Runs `job` on a trainer that has this handle's threads, schema and callback.
-    fn train<'v, T>(&self, params: &Params, job: impl FnOnce(Trainer<'_, 'v>) -> Result<T>) -> Outcome<T> {
+    fn train<'v, T>(
+        &self,
+        params: &Params,
+        groups: Option<&[i64]>,
+        job: impl FnOnce(Trainer<'_, 'v>) -> Result<T>,
+    ) -> Outcome<T> {
         require_bookkeeping_room()?;
-        let Callback { function, user_data } = self.progress;
-        // SAFETY: the caller of `cdtree_set_progress` keeps both valid while they are set.
-        let mut report = function.map(|function| move |share| unsafe { function(share, user_data) } == 0);
+        let mut report = self.progress.reporter();
         let mut trainer = Trainer::new(params).threads(self.threads);
         if let Some(schema) = &self.schema {
             trainer = trainer.schema(schema);
+        }
+        if let Some(groups) = groups {
+            trainer = trainer.groups(groups);
         }
         if let Some(report) = &mut report {
             trainer = trainer.progress(report);
@@ -44,11 +63,12 @@ impl cdtree_tree {
         params: Params,
         training: &cdtree_dataset,
         validation: Option<&cdtree_dataset>,
+        groups: Option<&[i64]>,
     ) -> Outcome {
         // SAFETY: the same contract.
         let (training, validation) =
             unsafe { (training.view(TRAINING)?, validation.map(|data| data.view(VALIDATION)).transpose()?) };
-        let model = self.train(&params, |trainer| match validation {
+        let model = self.train(&params, groups, |trainer| match validation {
             Some(validation) => trainer.validation(validation).fit(&training),
             None => trainer.fit(&training),
         })?;
@@ -83,7 +103,24 @@ pub unsafe extern "C" fn cdtree_fit(
     guard(|| {
         let tree = required(tree, "tree")?;
         // SAFETY: the header's rule on pointers.
-        unsafe { tree.fit(tree.params.clone(), required(training, "training")?, validation) }
+        unsafe { tree.fit(tree.params.clone(), required(training, "training")?, validation, None) }
+    })
+}
+
+/// Like `cdtree_fit`, with a group for each training row, such as its patient: any `count` numbers. "auto" keeps the
+/// rows of one group in one fold.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn cdtree_fit_with_groups(
+    tree: Option<&mut cdtree_tree>,
+    training: Option<&cdtree_dataset>,
+    validation: Option<&cdtree_dataset>,
+    groups: *const i64,
+    count: usize,
+) -> cdtree_status {
+    guard(|| {
+        let (tree, training) = (required(tree, "tree")?, required(training, "training")?);
+        // SAFETY: the header's rule on pointers.
+        unsafe { tree.fit(tree.params.clone(), training, validation, Some(input(groups, count, "groups")?)) }
     })
 }
 
@@ -109,7 +146,7 @@ pub unsafe extern "C" fn cdtree_find_cuts(
         let mut all = Vec::new();
         offsets[0] = 0;
         for (end, column) in
-            offsets[1..].iter_mut().zip(tree.train(&tree.params, |trainer| trainer.cuts(&data))?)
+            offsets[1..].iter_mut().zip(tree.train(&tree.params, None, |trainer| trainer.cuts(&data))?)
         {
             all.try_extend(column)?;
             *end = all.len();
@@ -137,7 +174,7 @@ pub unsafe extern "C" fn cdtree_cost_complexity_path(
         let (alphas, impurities, tree) = (alphas?, impurities?, required(tree, "tree")?);
         // SAFETY: the header's rule on pointers.
         let data = unsafe { required(training, "training")?.view(TRAINING) }?;
-        let path = tree.train(&tree.params, |trainer| trainer.cost_complexity_path(&data))?;
+        let path = tree.train(&tree.params, None, |trainer| trainer.cost_complexity_path(&data))?;
         put(steps, "steps", path.alphas.len())?;
         let copies = (Buffer::copy(&path.alphas)?, Buffer::copy(&path.impurities)?);
         (*alphas, *impurities) = (copies.0.release(), copies.1.release());

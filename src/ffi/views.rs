@@ -4,6 +4,8 @@ use std::ffi::c_void;
 
 use ndarray::{ArrayView2, Axis, ShapeBuilder};
 
+use self::cdtree_cell_types::*;
+use super::frame::cdtree_frame;
 use super::pointers::{check_array, input};
 use super::status::{Fault, Outcome};
 use crate::{Dataset, Error, Matrix, Target};
@@ -11,13 +13,63 @@ use crate::{Dataset, Error, Matrix, Target};
 /// One of `cdtree_cell_types`.
 pub type cdtree_cell_type = i32;
 
-/// The types of a matrix's cells.
+/// The types of cells. A `cdtree_matrix` takes the first three, and a `cdtree_array` all but the third.
 #[repr(C)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum cdtree_cell_types {
     /// `float`
     CDTREE_FLOAT = 0,
     /// `double`
     CDTREE_DOUBLE = 1,
+    /// `data` is a `cdtree_frame`; see `cdtree_frame_get_matrix`.
+    CDTREE_FRAME = 2,
+    /// `int8_t`
+    CDTREE_INT8 = 3,
+    /// `int16_t`
+    CDTREE_INT16 = 4,
+    /// `int32_t`
+    CDTREE_INT32 = 5,
+    /// `int64_t`
+    CDTREE_INT64 = 6,
+    /// `uint8_t`
+    CDTREE_UINT8 = 7,
+    /// `uint16_t`
+    CDTREE_UINT16 = 8,
+    /// `uint32_t`
+    CDTREE_UINT32 = 9,
+    /// `uint64_t`
+    CDTREE_UINT64 = 10,
+    /// A byte, of which 0 is false.
+    CDTREE_BOOL = 11,
+    /// `const char *`, of which NULL is missing.
+    CDTREE_STRING = 12,
+    /// `data` is a `struct ArrowArrayStream` of the one column, taken over as by `cdtree_frame_add_arrow`.
+    CDTREE_ARROW = 13,
+    /// Every cell is missing, and `data` is not read.
+    CDTREE_MISSING = 14,
+}
+
+impl cdtree_cell_types {
+    pub(super) fn of(cell_type: cdtree_cell_type) -> Option<Self> {
+        let all = [
+            CDTREE_FLOAT,
+            CDTREE_DOUBLE,
+            CDTREE_FRAME,
+            CDTREE_INT8,
+            CDTREE_INT16,
+            CDTREE_INT32,
+            CDTREE_INT64,
+            CDTREE_UINT8,
+            CDTREE_UINT16,
+            CDTREE_UINT32,
+            CDTREE_UINT64,
+            CDTREE_BOOL,
+            CDTREE_STRING,
+            CDTREE_ARROW,
+            CDTREE_MISSING,
+        ];
+        all.get(usize::try_from(cell_type).ok()?).copied()
+    }
 }
 
 /// A view of rows by columns, read in place. Cell (r, c) is `data[r * row_stride + c * col_stride]`.
@@ -26,7 +78,7 @@ pub enum cdtree_cell_types {
 pub struct cdtree_matrix {
     /// Cell (0, 0).
     pub data: *const c_void,
-    /// CDTREE_FLOAT or CDTREE_DOUBLE.
+    /// CDTREE_FLOAT, CDTREE_DOUBLE or CDTREE_FRAME.
     pub cell_type: cdtree_cell_type,
     /// The number of rows.
     pub rows: usize,
@@ -59,21 +111,22 @@ pub struct cdtree_dataset {
 impl cdtree_matrix {
     /// Each cell that the view describes must be readable, and stay unchanged, during `'a`.
     pub(super) unsafe fn view<'a>(&self, name: &'static str) -> Outcome<Matrix<'a>> {
-        const FLOAT: i32 = cdtree_cell_types::CDTREE_FLOAT as i32;
-        const DOUBLE: i32 = cdtree_cell_types::CDTREE_DOUBLE as i32;
         // SAFETY: the same contract, and the caller states the cells' type.
         unsafe {
-            match self.cell_type {
-                FLOAT => self.typed_view(name).map(Matrix::F32),
-                DOUBLE => self.typed_view(name).map(Matrix::F64),
-                other => Err(Fault::Core(Error::Parameter(format!(
-                    "{name} has cell_type {other}; expected CDTREE_FLOAT (0) or CDTREE_DOUBLE (1)"
+            match cdtree_cell_types::of(self.cell_type) {
+                Some(CDTREE_FLOAT) => self.typed_view(name).map(Matrix::F32),
+                Some(CDTREE_DOUBLE) => self.typed_view(name).map(Matrix::F64),
+                Some(CDTREE_FRAME) => input(self.data.cast::<cdtree_frame>(), 1, name)?[0].view(self, name),
+                _ => Err(Fault::Core(Error::Parameter(format!(
+                    "{name} has cell_type {}; expected CDTREE_FLOAT (0), CDTREE_DOUBLE (1) or CDTREE_FRAME (2)",
+                    self.cell_type
                 )))),
             }
         }
     }
 
-    unsafe fn typed_view<'a, T>(&self, name: &'static str) -> Outcome<ArrayView2<'a, T>> {
+    /// Has the contract of [`view`](Self::view), for cells of type `T`.
+    pub(super) unsafe fn typed_view<'a, T>(&self, name: &'static str) -> Outcome<ArrayView2<'a, T>> {
         let Self { rows, cols, row_stride, col_stride, .. } = *self;
         let too_large = || {
             Error::Limit(format!(

@@ -72,7 +72,7 @@ impl Forest {
                 let leaves = &mut [0; BLOCK][..out.len()];
                 votes.fill(0.0);
                 for Member { tree, router, .. } in &self.members {
-                    router.route_block(level, tree, &T::matrix(x).cells(), 0, leaves);
+                    router.route_block(level, tree, &x.into(), 0, leaves);
                     for (&leaf, votes) in leaves.iter().zip(votes.chunks_exact_mut(width)) {
                         let summary = tree.summary(leaf as usize);
                         votes[0] += summary.mean;

@@ -83,7 +83,7 @@ impl Guide<'_, '_> {
             weights = memory::collect(sources().map(|row| sample.weight(row)))?;
             data = data.weighted(&weights);
         }
-        let blended = Sample::training(&Rows::new(data.x.cells(), &data), &ClassWeight::Uniform)?;
+        let blended = Sample::training(&Rows::new(cells.view().into(), &data), &ClassWeight::Uniform)?;
         // The limits on rows are kept by `refill`. These only spare it most of the splits that it would drop.
         let params = Params {
             min_samples_leaf: (params.min_samples_leaf.saturating_mul(passes) - passes * 3 / 4).max(1),

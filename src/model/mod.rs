@@ -5,7 +5,7 @@ mod file;
 
 pub(crate) use estimates::Estimates;
 
-use crate::data::Schema;
+use crate::data::{CategoryIndexes, Schema};
 use crate::error::{Result, ensure};
 use crate::memory;
 use crate::route::Router;
@@ -33,6 +33,7 @@ pub struct Model {
     /// By node; empty for regression.
     labels: Vec<i32>,
     router: Router,
+    category_indexes: CategoryIndexes,
 }
 
 impl Model {
@@ -59,7 +60,17 @@ impl Model {
         let classified = 0..if classes.is_empty() { 0 } else { tree.node_count() };
         let labels = memory::collect(classified.map(|node| classes[estimates.of(node) as usize]))?;
         let router = Router::new(&tree, schema.columns.len())?;
-        Ok(Self { tree, schema, classes, params, tuning, estimates, labels, router })
+        Ok(Self {
+            tree,
+            schema,
+            classes,
+            params,
+            tuning,
+            estimates,
+            labels,
+            router,
+            category_indexes: CategoryIndexes::default(),
+        })
     }
 
     /// The nodes.
@@ -98,6 +109,10 @@ impl Model {
     #[inline]
     pub(crate) fn router(&self) -> &Router {
         &self.router
+    }
+
+    pub(crate) fn category_indexes(&self) -> &CategoryIndexes {
+        &self.category_indexes
     }
 
     /// The settings that it was grown with. After `"auto"`, those that were chosen.
@@ -144,6 +159,15 @@ impl Model {
     pub fn node_probabilities(&self, node: usize, out: &mut [f64]) {
         assert_eq!(out.len(), self.classes.len());
         self.estimates.probabilities(&self.tree, node, out);
+    }
+
+    /// How many splits test each column.
+    pub fn split_counts(&self) -> Result<Vec<usize>> {
+        let mut counts = memory::zeroed(self.schema.columns.len())?;
+        (0..self.tree.node_count())
+            .filter_map(|node| self.tree.split(node))
+            .for_each(|split| counts[split.column] += 1);
+        Ok(counts)
     }
 
     /// Each column's share of the total fall in impurity; all 0 when nothing lowers it.

@@ -5,7 +5,7 @@
 use std::cell::Cell;
 
 use fearless_simd::{Level, dispatch};
-use ndarray::{ArrayView2, Axis};
+use ndarray::{ArrayView2, Axis, ShapeBuilder};
 
 use super::fans::{Fans, UNFINISHED};
 use super::lookups::Lookups;
@@ -21,6 +21,10 @@ const GROUP: usize = 16;
 const BRANCHLESS_DEPTH: usize = 11;
 /// Steps between looks at which rows have arrived.
 const STRIDE: usize = 4;
+
+/// The step between buffered columns. A power of two would put them all in the same few sets of the cache.
+const BUFFER_STRIDE: usize = BLOCK + 8;
+const MAX_BUFFERED_COLUMNS: usize = 2048;
 
 /// A row goes to `child`, or to the next node if its value is above `threshold`. Where the tree has a leaf or
 /// another test, the hop leads to itself.
@@ -42,10 +46,12 @@ pub(crate) struct Router {
     /// Whether every split has a hop.
     is_complete: bool,
     columns: usize,
+    /// The columns that some split reads, rising.
+    tested: Vec<usize>,
+    /// That of the deepest leaf.
+    pub depth: usize,
     /// The mean depth of a training row's leaf.
     pub mean_depth: usize,
-    /// Whether a row can need more steps than that.
-    is_uneven: bool,
 }
 
 impl Router {
@@ -53,14 +59,16 @@ impl Router {
         let nodes = tree.node_count();
         let (mut hops, mut missing) = (memory::with_capacity(nodes)?, memory::with_capacity(nodes)?);
         // Until a node's turn comes, its place in `depths` is its parent's to fill.
-        let mut depths = memory::zeroed::<u8>(nodes)?;
+        let mut depths = memory::zeroed::<u32>(nodes)?;
+        let mut is_tested = memory::zeroed::<bool>(columns)?;
         let (mut is_complete, mut steps) = (true, 0);
         for node in 0..nodes {
             let mut hop = (Hop { threshold: f64::INFINITY, column: 0, child: node as u32 }, 0);
             if let Some(split) = tree.split(node) {
-                let (children, below) = (tree.children(node), depths[node].saturating_add(1));
+                let (children, below) = (tree.children(node), depths[node] + 1);
                 assert!(split.column < columns && node < children.start);
                 depths[children.clone()].iter_mut().for_each(|depth| *depth = below);
+                is_tested[split.column] = true;
                 steps += tree.summary(node).rows;
                 let to = |threshold| {
                     (
@@ -80,8 +88,13 @@ impl Router {
         let fans = Fans::new(tree, columns)?;
         let lookups = if is_complete { Lookups::default() } else { Lookups::new(tree)? };
         let mean_depth = steps.div_ceil(tree.summary(0).rows.max(1)).min(64);
-        let is_uneven = !is_complete || depths.iter().any(|&depth| usize::from(depth) > mean_depth);
-        Ok(Self { hops, fans, lookups, missing, is_complete, columns, mean_depth, is_uneven })
+        let depth = depths.into_iter().max().unwrap_or(0) as usize;
+        let tested = memory::collect((0..columns).filter(|&column| is_tested[column]))?;
+        Ok(Self { hops, fans, lookups, missing, is_complete, columns, tested, depth, mean_depth })
+    }
+
+    pub fn tested_columns(&self) -> &[usize] {
+        &self.tested
     }
 
     /// The node where a row of finite numbers ends in a tree of thresholds; `None` in any other case. It cannot panic.
@@ -121,21 +134,21 @@ impl Router {
 
     /// The node where the row ends, or `None` if it meets an infinite cell.
     #[inline]
-    pub fn route_row<T: Value>(&self, tree: &Tree, row: &[T]) -> Option<usize> {
+    pub fn route_row(&self, tree: &Tree, cell: impl Fn(usize) -> f64) -> Option<usize> {
         let mut node = 0;
         loop {
             let Hop { threshold, column, child } = self.hops[node];
-            let (value, child): (f64, _) = (row[column as usize].into(), child as usize);
+            let (value, child) = (cell(column as usize), child as usize);
             if value > threshold && value.is_finite() {
                 node = child + 1;
             } else if child != node && value.is_finite() {
                 node = child;
             } else if child == node && self.is_complete {
                 return Some(node);
-            } else if tree.split(node).is_some_and(|split| row[split.column].is_infinite()) {
+            } else if tree.split(node).is_some_and(|split| cell(split.column).is_infinite()) {
                 return None;
             } else {
-                let Some(child) = tree.step(node, |column| row[column].into()) else { return Some(node) };
+                let Some(child) = tree.step(node, &cell) else { return Some(node) };
                 node = child;
             }
         }
@@ -169,8 +182,54 @@ impl Router {
             Cells::F64(view) => {
                 self.finish_block(level, tree, view, first, ends.split_at_mut(fanned), resume)
             }
-            Cells::Columns { .. } => false,
+            Cells::Columns { columns, .. } => (first..).zip(ends).all(|(row, end)| {
+                self.route_row(tree, |column| columns[column].get(row))
+                    .map(|node| *end = node as u32)
+                    .is_some()
+            }),
         }
+    }
+
+    /// Room for a block of `x` as doubles, where copying the tested columns is quicker than reading each cell that a row
+    /// comes to. It is empty otherwise.
+    pub fn buffer_for(&self, x: &Cells) -> Result<Vec<f64>> {
+        let pays = x.rows() >= GROUP
+            && self.columns <= MAX_BUFFERED_COLUMNS
+            && self.tested.len() <= 16 * self.mean_depth;
+        memory::zeroed(if pays && matches!(x, Cells::Columns { .. }) {
+            self.columns * BUFFER_STRIDE
+        } else {
+            0
+        })
+    }
+
+    /// Like [`route_block`](Self::route_block), with the room of [`buffer_for`](Self::buffer_for).
+    pub fn route_buffered(
+        &self,
+        level: Level,
+        tree: &Tree,
+        x: &Cells,
+        first: usize,
+        ends: &mut [u32],
+        buffer: &mut [f64],
+    ) -> bool {
+        let (Cells::Columns { columns, .. }, false) = (x, buffer.is_empty()) else {
+            return self.route_block(level, tree, x, first, ends);
+        };
+        let mut is_finite = true;
+        for &column in &self.tested {
+            let cells = &mut buffer[column * BUFFER_STRIDE..][..ends.len()];
+            columns[column].read(first, cells);
+            if any(level, cells, |cell| !cell.is_finite()) {
+                is_finite = false;
+                if any(level, cells, f64::is_infinite) {
+                    return false;
+                }
+            }
+        }
+        let shape = (ends.len(), self.columns).strides((1, BUFFER_STRIDE));
+        ArrayView2::from_shape(shape, buffer)
+            .is_ok_and(|x| Block { router: self, tree, level, x }.route(ends, false, !is_finite))
     }
 
     fn finish_block<T: Value>(
@@ -260,7 +319,7 @@ impl<T: Value> Block<'_, T> {
         hop: impl Fn(u32, usize) -> u32,
         cell: impl Fn(usize, usize) -> f64,
     ) {
-        let Router { lookups, mean_depth, is_complete, is_uneven, .. } = self.router;
+        let Router { lookups, mean_depth, is_complete, depth, .. } = self.router;
         let rows = ends.len();
         if resumes {
             ends.iter_mut().for_each(|end| *end = (*end & !UNFINISHED) | (*end & UNFINISHED) << 1);
@@ -275,7 +334,7 @@ impl<T: Value> Block<'_, T> {
                 }
                 ends[first..first + GROUP].copy_from_slice(&nodes);
             }
-            if !is_uneven {
+            if depth <= mean_depth {
                 return;
             }
             ends.iter_mut().for_each(|end| {
@@ -323,7 +382,7 @@ fn is_finite<T: Value>(row: &[T]) -> bool {
 
 /// Reads `x` in the order of its memory, which also brings it into cache for the walk.
 fn any_cell<T: Value>(level: Level, x: &ArrayView2<T>, test: impl Fn(T) -> bool + Copy) -> bool {
-    let any = |cells: &[T]| dispatch!(level, _ => cells.iter().fold(0u32, |any, &cell| any | u32::from(test(cell))) != 0);
+    let any = |cells: &[T]| any(level, cells, test);
     if let Some(cells) = x.as_slice_memory_order() {
         return any(cells);
     }
@@ -331,4 +390,9 @@ fn any_cell<T: Value>(level: Level, x: &ArrayView2<T>, test: impl Fn(T) -> bool 
     x.lanes(along)
         .into_iter()
         .any(|lane| lane.as_slice_memory_order().map_or_else(|| lane.iter().any(|&cell| test(cell)), any))
+}
+
+#[inline]
+fn any<T: Value>(level: Level, cells: &[T], test: impl Fn(T) -> bool) -> bool {
+    dispatch!(level, _ => cells.iter().fold(0u32, |any, &cell| any | u32::from(test(cell))) != 0)
 }

@@ -139,6 +139,11 @@ impl Tree {
         Some(self.nodes[node].first_child as usize + split.branch(cell(split.column))?)
     }
 
+    /// The nodes that a row visits, from the root on.
+    pub(crate) fn path(&self, cell: impl Fn(usize) -> f64) -> impl Iterator<Item = usize> {
+        std::iter::successors(Some(0), move |&node| self.step(node, &cell))
+    }
+
     /// The depth of each node.
     pub(crate) fn depths(&self) -> Result<Vec<u32>> {
         let mut depths = memory::filled(self.node_count(), 0)?;

@@ -75,10 +75,7 @@ impl Table {
 
     /// This table's answers and weights, with `x` for its cells.
     pub fn dataset<'a>(&'a self, x: &'a Matrix) -> Dataset<'a> {
-        let x: Matrix = match x {
-            Matrix::F32(view) => view.view().into(),
-            Matrix::F64(view) => view.view().into(),
-        };
+        let x = *x;
         let data = match &self.y {
             Answers::Labels(labels) => Dataset::classification(x, labels),
             Answers::Values(values) => Dataset::regression(x, values),
