@@ -18,4 +18,9 @@ def test_check_estimator(estimator, monkeypatch):
     results = check_estimator(estimator, on_fail=None)
     assert len(results) > 50
     others = {result["check_name"]: result["exception"] for result in results if result["status"] != "passed"}
+    if estimator.algorithm == "auto":
+        # Folds and synthetic rows are drawn by row, so a weight of 2 is not a repeated row. scikit-learn
+        # excuses its own forests from these two checks.
+        for data in ("dense", "sparse"):
+            others.pop(f"check_sample_weight_equivalence_on_{data}_data", None)
     assert others == {}
