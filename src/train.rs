@@ -7,11 +7,13 @@ use crate::error::ensure;
 use crate::grow::Table;
 use crate::learner::Learner;
 use crate::prune::{CostComplexityPath, WeakestLinks};
-use crate::workers::{Progress, Workers};
-use crate::{Algorithm, Dataset, Model, Params, Result, Schema, tune};
+use crate::workers::{Progress, WATCHED_WORK, Workers};
+use crate::{Algorithm, Dataset, Discretiser, Model, Params, Result, Schema, tune};
 
 /// Nanoseconds that a fit spends on one cell, roughly, and half a nanosecond more for each class.
 const WORK_PER_CELL: usize = 15;
+/// From this many rows, a fit can be long enough to need cancelling however few its columns are.
+const LONG_ROWS: usize = 16_384;
 
 /// Fits a tree with the given settings, on unnamed numeric columns and the default threads.
 pub fn fit(data: &Dataset, params: &Params) -> Result<Model> {
@@ -131,11 +133,15 @@ impl<'a, 'v> Trainer<'a, 'v> {
             validation.map(|(data, x)| sample.validation(&Rows::new(x.cells(), data))).transpose()?;
         let rows = sample.rows.len();
         let growth = match params.algorithm {
-            Algorithm::Auto => tune::planned_rows(&sample, validation.is_some(), params)?,
+            Algorithm::Auto => tune::planned_rows(&sample, &schema, validation.is_some(), params)?,
             _ => Learner::planned_rows(rows, params),
         };
-        let work =
+        let mut work =
             growth.saturating_mul(data.x.columns()).saturating_mul(WORK_PER_CELL + sample.labels.len() / 2);
+        // A chain of splits, or a search among all sets of cuts, takes time by the square of the rows or more.
+        if rows >= LONG_ROWS || (params.discretiser != Discretiser::Bisection && rows * rows >= LONG_ROWS) {
+            work = work.max(WATCHED_WORK + 1);
+        }
         let result = Workers::run(self.threads, self.level, work, self.progress, |workers| {
             workers.plan(rows.saturating_add(growth));
             let learner =

@@ -17,8 +17,9 @@ pub type Progress<'a> = &'a mut dyn FnMut(f64) -> bool;
 /// A thread is worth starting for about this many nanoseconds of work.
 const WORK_PER_THREAD: usize = 250_000;
 /// A job shorter than this many nanoseconds reports only its start and its end.
-const WATCHED_WORK: usize = 2 * WORK_PER_THREAD;
+pub(crate) const WATCHED_WORK: usize = 2 * WORK_PER_THREAD;
 const REPORT_INTERVAL: Duration = Duration::from_millis(50);
+const SORTED_AT_ONCE: usize = 1 << 18;
 const MAX_THREADS: usize = 1024;
 /// A thread's stack, and what glibc maps to give it a heap. Without one, each of its small allocations needs a new
 /// page, and those of rayon and of thread start-up abort when there is none.
@@ -70,6 +71,12 @@ impl Workers {
         if report(1.0) { Ok(result) } else { Err(Error::Cancelled) }
     }
 
+    #[cfg(test)]
+    pub fn alone() -> Self {
+        let (cancelled, done, planned) = Default::default();
+        Self { threads: 1, level: Level::new(), cancelled, done, planned }
+    }
+
     fn watch<T: Send>(
         &self,
         pool: &ThreadPool,
@@ -106,10 +113,15 @@ impl Workers {
         self.level
     }
 
+    #[inline]
+    pub fn is_cancelled(&self) -> bool {
+        self.cancelled.load(Relaxed)
+    }
+
     /// Fails once the caller has cancelled.
     #[inline]
     pub fn check(&self) -> Result<()> {
-        if self.cancelled.load(Relaxed) { Err(Error::Cancelled) } else { Ok(()) }
+        if self.is_cancelled() { Err(Error::Cancelled) } else { Ok(()) }
     }
 
     /// Adds to the work that progress is measured against. Encoding a table and growing a tree each
@@ -120,6 +132,18 @@ impl Workers {
 
     pub fn advance(&self, units: usize) {
         self.done.fetch_add(units as u64, Relaxed);
+    }
+
+    /// An unstable sort that can be cancelled.
+    pub fn sort_by<T>(&self, items: &mut [T], compare: &impl Fn(&T, &T) -> std::cmp::Ordering) -> Result<()> {
+        self.check()?;
+        if items.len() <= SORTED_AT_ONCE {
+            items.sort_unstable_by(compare);
+            return Ok(());
+        }
+        let (lower, _, upper) = items.select_nth_unstable_by(items.len() / 2, compare);
+        self.sort_by(lower, compare)?;
+        self.sort_by(upper, compare)
     }
 
     /// Applies `task` to each item, in parallel. The results, or the first error, do not depend on timing.

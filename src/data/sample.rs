@@ -1,5 +1,7 @@
 //! A checked dataset, with labels turned into class indices and class weights folded into row weights.
 
+use std::cmp::Ordering;
+
 use ndarray::ArrayView1;
 
 use super::dataset::Rows;
@@ -7,7 +9,8 @@ use super::{Cells, Target};
 use crate::error::ensure;
 use crate::limits::{MAX_CLASSES, MAX_COLUMNS, MAX_MAGNITUDE, MAX_ROWS};
 use crate::memory::{self, TryVec};
-use crate::{ClassWeight, Error, Result};
+use crate::workers::Workers;
+use crate::{ClassWeight, ColumnKind, Error, Result, Schema};
 
 /// The target, indexed by row of `x`.
 pub(crate) enum Outcome {
@@ -27,6 +30,12 @@ pub(crate) struct Sample<'a> {
     pub rows: Vec<u32>,
     /// By row of `x`, its group; rows of one group share a fold.
     pub groups: Option<&'a [i64]>,
+    /// See [`row_weight`].
+    pub row_weight: f64,
+    /// Whether each weight is a number of repeated rows, as whole weights are unless class weights made them.
+    pub has_repeats: bool,
+    /// How many of these rows stand for one that was observed; above 1 for synthetic rows.
+    pub rows_per_source: f64,
     /// The factor that each class's weights were multiplied by; empty when there is none.
     class_factors: Vec<f64>,
 }
@@ -88,23 +97,46 @@ impl<'a> Sample<'a> {
         }
     }
 
-    /// `rows` by target, then by their cells, then by weight: an order that does not depend on the one they came in.
-    pub fn in_value_order(&self, rows: &[u32]) -> Result<Vec<u32>> {
-        // Adding 0 makes -0 equal to 0, and all missing values are alike.
-        let plain = |value: f64| if value.is_nan() { f64::INFINITY } else { value + 0.0 };
-        let cell = |row: u32, column| plain(self.x.get(row as usize, column));
-        let target = |row: u32| match &self.outcome {
+    /// The columns that a tree may read.
+    pub fn read_columns(&self, schema: &Schema) -> impl Iterator<Item = usize> {
+        (0..self.x.columns()).filter(|&column| schema.columns[column].kind != ColumnKind::Identifier)
+    }
+
+    /// The row's class index or number.
+    #[inline]
+    pub fn y(&self, row: u32) -> f64 {
+        match &self.outcome {
             Outcome::Classes(classes) => classes[row as usize].into(),
-            Outcome::Values(values) => plain(values[row as usize]),
-        };
-        let mut keyed = memory::collect(rows.iter().map(|&row| (target(row), cell(row, 0), row)))?;
-        keyed.sort_unstable_by(|a, b| {
-            a.0.total_cmp(&b.0).then(a.1.total_cmp(&b.1)).then_with(|| {
-                let mut by_cell =
-                    (1..self.x.columns()).map(|column| cell(a.2, column).total_cmp(&cell(b.2, column)));
-                by_cell.find(|order| order.is_ne()).unwrap_or(self.weight(a.2).total_cmp(&self.weight(b.2)))
+            Outcome::Values(values) => values[row as usize],
+        }
+    }
+
+    /// A cell in a form in which equal values have equal bits: -0 is 0, and all missing values are infinite.
+    #[inline]
+    pub fn plain_cell(&self, row: u32, column: usize) -> f64 {
+        let value = self.x.get(row as usize, column);
+        if value.is_nan() { f64::INFINITY } else { value + 0.0 }
+    }
+
+    /// Orders rows by y, and then by their cells in `columns`.
+    pub fn compare(&self, a: u32, b: u32, columns: &[usize]) -> Ordering {
+        let by_cell = |&column: &usize| self.plain_cell(a, column).total_cmp(&self.plain_cell(b, column));
+        let by_y = (self.y(a) + 0.0).total_cmp(&(self.y(b) + 0.0));
+        by_y.then_with(|| columns.iter().map(by_cell).find(|order| order.is_ne()).unwrap_or(Ordering::Equal))
+    }
+
+    /// `rows` by y, cells, weight and group: an order that does not depend on the one they came in.
+    pub fn in_value_order(&self, rows: &[u32], columns: &[usize], workers: &Workers) -> Result<Vec<u32>> {
+        let first_cell = |row| columns.first().map_or(0.0, |&column| self.plain_cell(row, column));
+        let group = |row: u32| self.groups.map(|groups| groups[row as usize]);
+        let mut keyed = memory::collect(rows.iter().map(|&row| (self.y(row) + 0.0, first_cell(row), row)))?;
+        workers.sort_by(&mut keyed, &|&(a_y, a_cell, a), &(b_y, b_cell, b)| {
+            a_y.total_cmp(&b_y).then(a_cell.total_cmp(&b_cell)).then_with(|| {
+                self.compare(a, b, columns)
+                    .then(self.weight(a).total_cmp(&self.weight(b)))
+                    .then(group(a).cmp(&group(b)))
             })
-        });
+        })?;
         memory::collect(keyed.iter().map(|&(.., row)| row))
     }
 
@@ -122,6 +154,9 @@ impl<'a> Sample<'a> {
             weights,
             rows: Vec::new(),
             groups: None,
+            row_weight: 1.0,
+            has_repeats: true,
+            rows_per_source: 1.0,
             class_factors: Vec::new(),
         })
     }
@@ -178,8 +213,29 @@ impl<'a> Sample<'a> {
         );
         self.rows = rows;
         self.weights.take_if(|weights| weights.iter().all(|&weight| weight == 0.0 || weight == 1.0));
+        if let Some(weights) = &self.weights {
+            if row_weight(weights.iter().sum(), self.rows.len()) < 1.0 {
+                self.row_weight = row_weight(total(weights), self.rows.len());
+            }
+            self.has_repeats = self.class_factors.iter().all(|&factor| factor == 1.0)
+                && weights.iter().all(|weight| weight.fract() == 0.0);
+        }
         Ok(())
     }
+}
+
+/// The weight that counts as one row where a rule needs a count: 1, or the mean weight if that is less, since the
+/// weights are then shares.
+pub(crate) fn row_weight(total: f64, rows: usize) -> f64 {
+    let mean = total / rows as f64;
+    if mean < 1.0 - 1e-9 { mean } else { 1.0 }
+}
+
+/// A sum that does not depend on the order of the weights.
+fn total(weights: &[f64]) -> f64 {
+    const STEPS: f64 = (1u128 << 90) as f64;
+    let most = weights.iter().copied().fold(0.0, f64::max);
+    weights.iter().map(|weight| (weight / most * STEPS) as u128).sum::<u128>() as f64 / STEPS * most
 }
 
 fn check_shapes(data: &Rows, role: &str) -> Result<()> {

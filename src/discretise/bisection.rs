@@ -24,7 +24,8 @@ impl Discretiser<'_> {
     /// The rising places in `list` that a cut comes before.
     pub(super) fn bisect(&self, list: &[Entry], stop: Stop) -> Result<Vec<usize>> {
         let mut tables = TargetTables::default();
-        let targets = tables.targets(Criterion::Entropy, &self.census, &self.runs, &self.weights, &[])?;
+        let targets =
+            tables.targets(Criterion::Entropy, &self.census, &self.runs, &self.weights, &[], self.workers)?;
 
         let mut bisector = Bisector {
             discretiser: self,
@@ -73,7 +74,7 @@ impl Bisector<'_> {
         if whole.classes < 2.0 {
             return Ok(None);
         }
-        let Discretiser { census, params, workers, .. } = self.discretiser;
+        let Discretiser { census, params, workers, row_weight, .. } = self.discretiser;
         let targets =
             Targets { scorer: Scorer::new(Criterion::Entropy, &totals, whole.entropy, 0.0), ..self.targets };
         self.contest.open(1, whole.entropy * TIE)?;
@@ -94,7 +95,7 @@ impl Bisector<'_> {
         if self.stop == Stop::ByMdl {
             let (left, right) = entries.split_at(place as usize);
             let sides = [Mix::of(&self.planes(left)?), Mix::of(&self.planes(right)?)];
-            if gain <= description_cost(totals[0] * census.weight_unit, whole, sides) {
+            if gain <= description_cost(totals[0] * census.weight_unit / row_weight, whole, sides) {
                 return Ok(None);
             }
         }

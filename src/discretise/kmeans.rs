@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use crate::workers::Workers;
 use crate::{Result, memory};
 
 /// Values are scaled to about 2 to this power, which leaves their squares the most room before underflow.
@@ -9,7 +10,7 @@ const TOP_EXPONENT: i32 = 480;
 
 /// The rising centres of the `count` clusters of rising `cuts` that have the least squared error; the cuts themselves
 /// if there are no more than that.
-pub(super) fn merge_cuts(cuts: &[f64], count: usize) -> Result<Vec<f64>> {
+pub(super) fn merge_cuts(cuts: &[f64], count: usize, workers: &Workers) -> Result<Vec<f64>> {
     if cuts.len() <= count || count == 0 {
         return memory::copied(&cuts[..count.min(cuts.len())]);
     }
@@ -23,6 +24,7 @@ pub(super) fn merge_cuts(cuts: &[f64], count: usize) -> Result<Vec<f64>> {
     let mut earlier_errors = memory::zeroed(width)?;
     let mut earlier_slacks: Vec<u32> = memory::zeroed(width.saturating_mul(count))?;
     for (cluster, slacks) in earlier_slacks.chunks_exact_mut(width).enumerate().skip(1) {
+        workers.check()?;
         std::mem::swap(&mut errors, &mut earlier_errors);
         let mut step =
             Step { stretches: &stretches, cluster, earlier: &earlier_errors, errors: &mut errors, slacks };
@@ -143,6 +145,10 @@ mod tests {
     use fastrand::Rng;
 
     use super::*;
+
+    fn merge_cuts(cuts: &[f64], count: usize) -> Result<Vec<f64>> {
+        super::merge_cuts(cuts, count, &Workers::alone())
+    }
 
     /// The least error and its centres, from trying every clustering.
     fn brute_force(cuts: &[f64], count: usize) -> (f64, Vec<f64>) {

@@ -8,7 +8,7 @@ use bisection::Stop;
 
 use crate::grow::census::{Census, ClassLists, ClassRun, Terms};
 use crate::grow::entry::{self, Entry};
-use crate::grow::{Outcomes, threshold};
+use crate::grow::{FEW_VALUES, Outcomes, threshold};
 use crate::memory::{self, TryVec};
 use crate::workers::Workers;
 use crate::{ClassTotal, Criterion, Discretiser as Method, Params, Result};
@@ -21,12 +21,15 @@ pub(crate) struct Discretiser<'a> {
     census: Census,
     runs: Vec<ClassRun>,
     weights: Vec<f64>,
+    /// The weight that counts as one row.
+    row_weight: f64,
 }
 
 impl<'a> Discretiser<'a> {
     pub fn new(
         outcomes: &'a Outcomes,
         rows: &[u32],
+        row_weight: f64,
         params: &'a Params,
         workers: &'a Workers,
     ) -> Result<Self> {
@@ -34,7 +37,7 @@ impl<'a> Discretiser<'a> {
         let mut terms = Terms { weights: &mut weights, moments: &mut [] };
         let census =
             Census::take(workers.level(), outcomes, Criterion::Entropy, rows, &mut terms, &mut classes)?;
-        Ok(Self { outcomes, params, workers, census, runs: classes.runs, weights })
+        Ok(Self { outcomes, params, workers, census, runs: classes.runs, weights, row_weight })
     }
 
     /// The rising cuts of a column, from the list of its values that are not missing.
@@ -46,6 +49,9 @@ impl<'a> Discretiser<'a> {
     ) -> Result<Vec<f64>> {
         let Params { discretiser, max_bin, .. } = *self.params;
         let places = match (discretiser, max_bin) {
+            (_, 0) if self.is_discrete(list, value) => {
+                memory::collect((1..list.len()).filter(|&place| entry::starts_run(list[place])))?
+            }
             (_, 0) => self.bisect(list, Stop::ByMdl)?,
             (Method::Bisection, _) => self.bisect(list, Stop::AtIntervals(max_bin))?,
             (Method::KMeans, _) => self.bisect(list, Stop::AtIntervals(usize::MAX))?,
@@ -54,10 +60,24 @@ impl<'a> Discretiser<'a> {
         let cut = |&place: &usize| threshold::between(value(list[place - 1]), value(list[place]), precision);
         let cuts = memory::collect(places.iter().map(cut))?;
         if discretiser == Method::KMeans && cuts.len() >= max_bin {
-            kmeans::merge_cuts(&cuts, max_bin - 1)
+            kmeans::merge_cuts(&cuts, max_bin - 1, self.workers)
         } else {
             Ok(cuts)
         }
+    }
+
+    /// Whether the column is a few whole numbers, such as codes. Past a handful they must also repeat, since the
+    /// measurements of a small table are few as well.
+    fn is_discrete(&self, list: &[Entry], value: &dyn Fn(Entry) -> f64) -> bool {
+        const HANDFUL: usize = 4;
+        let values = entry::count_runs(list);
+        let rows = || {
+            let weights = list.iter().map(|&entry| self.weights.get(entry::row(entry)).unwrap_or(&1.0));
+            weights.sum::<f64>() * self.census.weight_unit / self.row_weight
+        };
+        values <= FEW_VALUES
+            && entry::runs(list).all(|run| value(run[0]).fract() == 0.0)
+            && (values <= HANDFUL || rows().round() >= 2.0 * values as f64)
     }
 
     fn optimal_places(&self, list: &[Entry]) -> Result<Vec<usize>> {

@@ -126,13 +126,13 @@ impl<'a> Search<'a> {
     fn new(costs: &'a Costs, tail: &[f64], workers: &Workers) -> Result<Self> {
         let mut search = Self { costs, floors: vec![memory::copied(tail)?] };
         for level in 0..tail.len().ilog2() as usize {
-            workers.check()?;
-            let floors = (0..tail.len()).step_by(2 << level).map(|first| {
+            let mut floors = memory::with_capacity(tail.len().div_ceil(2 << level))?;
+            for first in (0..tail.len()).step_by(2 << level) {
+                workers.check()?;
                 let mut best = Best { cost: search.floors[level][first >> level], cut: first };
                 search.improve(&mut best, first, first + (1 << level), level);
-                best.cost
-            });
-            let floors = memory::collect(floors)?;
+                floors.push(best.cost);
+            }
             search.floors.push(floors);
         }
         Ok(search)

@@ -31,6 +31,19 @@ pub(crate) fn impurity(criterion: Criterion, weights: impl Iterator<Item = f64>,
     }
 }
 
+/// Most calls are for small whole counts, which a table holds.
+pub(crate) fn x_log2_x(x: f64) -> f64 {
+    fn compute(x: f64) -> f64 {
+        if x > 0.0 { x * libm::log2(x) } else { 0.0 }
+    }
+    static SMALL: std::sync::LazyLock<[f64; 512]> =
+        std::sync::LazyLock::new(|| std::array::from_fn(|count| compute(count as f64)));
+    match SMALL.get(x as u32 as usize) {
+        Some(&known) if f64::from(x as u32) == x => known,
+        _ => compute(x),
+    }
+}
+
 /// Orders gains of different nodes, and all but always gives one rank to those that differ by rounding alone.
 pub(crate) fn rank(gain: f64) -> u64 {
     (gain.to_bits() + (1 << 15)) >> 16

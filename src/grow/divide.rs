@@ -90,6 +90,7 @@ impl Builder<'_> {
             open.try_push(Node {
                 index,
                 depth,
+                is_charged: choice.is_charged,
                 seed,
                 census: *census,
                 runs,

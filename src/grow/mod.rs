@@ -21,7 +21,7 @@ pub(crate) mod threshold;
 
 use census::{Census, ClassLists, ClassRun, Terms};
 use encode::Features;
-pub(crate) use encode::{Outcomes, Table};
+pub(crate) use encode::{FEW_VALUES, Outcomes, Table};
 use schedule::Shelf;
 use search::{Histogram, ListScratch};
 
@@ -54,7 +54,7 @@ pub(crate) fn grow(table: Table, params: &Params, workers: &Workers) -> Result<T
         total_rows: count,
         total_weight: census.weight,
         min_leaf_weight: params.min_weight_fraction_leaf * census.weight,
-        draw: params.max_features.of(features.columns.len()),
+        draw: params.max_features.of(features.read.len()),
         list_scratch: Shelf::default(),
     };
     if !builder.may_split(&census, 0) {
@@ -65,6 +65,7 @@ pub(crate) fn grow(table: Table, params: &Params, workers: &Workers) -> Result<T
     let root = Node {
         index,
         depth: 0,
+        is_charged: features.has_charged_column,
         seed: mix(params.seed, 0),
         census,
         runs: classes.runs,
@@ -98,8 +99,8 @@ impl Builder<'_> {
     #[inline]
     fn may_split(&self, census: &Census, depth: usize) -> bool {
         let params = self.params;
-        let is_light =
-            params.algorithm == Algorithm::C45 && census.weight < 1.999 * search::MIN_BRANCH_WEIGHT;
+        let is_light = params.algorithm == Algorithm::C45
+            && census.weight < 1.999 * search::MIN_BRANCH_WEIGHT * self.features.sample.row_weight;
         !census.is_pure
             && !is_light
             && params.max_depth.is_none_or(|limit| depth < limit)
@@ -125,6 +126,8 @@ struct Node<'a> {
     depth: usize,
     /// Depends on the path from the root alone.
     seed: u64,
+    /// Whether columns of many categories are charged for them.
+    is_charged: bool,
     census: Census,
     runs: Vec<ClassRun>,
     /// Rising row numbers of the table.

@@ -6,7 +6,7 @@ use super::entry::{self, Entry};
 use super::search::{Choice, Cut, List};
 use super::{Builder, Node, threshold};
 use crate::memory::TryVec;
-use crate::{Algorithm, Result, Split, Test, Tree};
+use crate::{Result, Split, Test, Tree};
 
 /// Thresholds that wait for their values, so that the reads from the caller's matrix miss the cache together.
 const UNREAD_THRESHOLDS: usize = 64;
@@ -38,7 +38,7 @@ pub(super) struct Route {
     missing: Option<usize>,
     /// For a threshold, what lies on either side of it.
     neighbours: Neighbours,
-    /// For [`Cut::Groups`], each category or interval number that the node has, and its branch.
+    /// For [`Cut::Multiway`] and [`Cut::Subsets`], each category or interval number that the node has, and its branch.
     groups: Vec<(f64, u32)>,
     operands: Vec<f64>,
     unread: Vec<Unread>,
@@ -86,7 +86,6 @@ impl Builder<'_> {
             (choice.column, route.missing.unwrap_or(heaviest), tree.node_count());
         let Route { groups, operands, .. } = route;
         operands.clear();
-        let is_multiway = matches!(self.params.algorithm, Algorithm::Id3 | Algorithm::C45);
         let test = match (choice.cut, &self.features.columns[choice.column].role) {
             (Cut::Before { .. }, _) => {
                 route.unread.try_push(Unread {
@@ -103,18 +102,21 @@ impl Builder<'_> {
                 };
             }
             (Cut::Present, _) => Test::Present,
-            (Cut::Groups, Role::Intervals(cuts)) => {
+            (Cut::Subsets, Role::Intervals(cuts)) => {
+                Test::Threshold(cuts[groups[groups.partition_point(|group| group.1 == 0) - 1].0 as usize])
+            }
+            (Cut::Multiway, Role::Intervals(cuts)) => {
                 for interval in groups.iter().map(|group| group.0 as usize) {
                     let lower = interval.checked_sub(1).map_or(f64::NEG_INFINITY, |below| cuts[below]);
                     operands.try_extend([lower, cuts.get(interval).map_or(f64::INFINITY, |&upper| upper)])?;
                 }
                 Test::Intervals(operands.as_chunks().0)
             }
-            (Cut::Groups, _) if is_multiway => {
+            (Cut::Multiway, _) => {
                 operands.try_extend(groups.iter().map(|group| group.0))?;
                 Test::Categories(operands)
             }
-            (Cut::Groups, _) => {
+            (Cut::Subsets, _) => {
                 let side = |branch| groups.iter().filter(move |group| group.1 == branch).map(|group| group.0);
                 operands.try_extend(side(0).chain(side(1)))?;
                 let (left, right) = operands.split_at(side(0).count());
@@ -149,7 +151,7 @@ impl Builder<'_> {
 fn missing_branch(choice: &Choice) -> u32 {
     match choice.cut {
         Cut::Before { missing_left, .. } => u32::from(!missing_left),
-        Cut::Groups => choice.branches[0],
+        Cut::Multiway | Cut::Subsets => choice.branches[0],
         Cut::Present => 1,
     }
 }
@@ -170,7 +172,7 @@ impl Route {
                 let lower = (seen & ((1 << place) - 1)).ilog2();
                 neighbours = Neighbours::Values([lower, place].map(|bin| column.values[bin as usize - 1]));
             }
-            Cut::Groups => {
+            Cut::Multiway | Cut::Subsets => {
                 for (bin, &branch) in set_bits(seen).zip(&choice.branches).filter(|(bin, _)| *bin > 0) {
                     branch_of_bin[bin] = branch;
                     self.groups.try_push((column.values[bin - 1], branch))?;
@@ -210,7 +212,7 @@ impl Route {
                 branches.fill(1 - branch);
                 send(branches, fewer, branch);
             }
-            Cut::Groups => {
+            Cut::Multiway | Cut::Subsets => {
                 for (run, &branch) in
                     entry::runs(present).zip(&choice.branches[usize::from(!missing.is_empty())..])
                 {

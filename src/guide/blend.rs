@@ -8,6 +8,7 @@ use ndarray::Array2;
 use super::Guide;
 use super::forest::Forest;
 use crate::grow::mix;
+use crate::workers::Workers;
 use crate::{ColumnKind, Error, Result, Value, memory};
 
 /// A row's neighbours lie this many places either side of it in the order of a tree's leaves.
@@ -27,10 +28,10 @@ struct Ranked<T> {
 }
 
 impl<T: Value> Ranked<T> {
-    fn new(cells: impl Iterator<Item = T> + Clone, kind: ColumnKind) -> Result<Self> {
+    fn new(cells: impl Iterator<Item = T> + Clone, kind: ColumnKind, workers: &Workers) -> Result<Self> {
         let is_ranked = |cell: &T| kind.is_ordered() && !f64::is_nan((*cell).into());
         let mut values = memory::collect(cells.clone().filter(is_ranked))?;
-        values.sort_unstable_by(|a, b| a.partial_cmp(b).unwrap_or(Ordering::Equal));
+        workers.sort_by(&mut values, &|a, b| a.partial_cmp(b).unwrap_or(Ordering::Equal))?;
         values.dedup();
         let rank = |cell| {
             if is_ranked(&cell) { values.partition_point(|&value| value < cell) as u32 } else { UNRANKED }
@@ -61,8 +62,9 @@ impl Guide<'_, '_> {
         passes: usize,
     ) -> Result<Array2<T>> {
         let (x, count, width) = (self.sample.x, rows.len(), self.sample.x.columns());
-        let columns = self.workers.map(self.schema.columns.iter().enumerate(), |(index, column)| {
-            Ranked::new(rows.iter().map(|&row| T::nearest(x.get(row as usize, index))), column.kind)
+        let columns = self.workers.map(self.sample.read_columns(self.schema), |column| {
+            let cells = rows.iter().map(|&row| T::nearest(x.get(row as usize, column)));
+            Ok((column, Ranked::new(cells, self.schema.columns[column].kind, self.workers)?))
         })?;
         let class = |place: usize| self.sample.class(rows[place]);
         let mut cells = memory::zeroed((passes * count).saturating_mul(width))?;
@@ -75,12 +77,13 @@ impl Guide<'_, '_> {
                     let span = kin.len().min(2 * REACH + 1);
                     let neighbours = &kin[index.saturating_sub(REACH).min(kin.len() - span)..][..span];
                     let place = place as usize;
-                    for (at, (cell, column)) in cells[place * width..].iter_mut().zip(&columns).enumerate() {
-                        let draw = mix(seed, ((start + index) * width + at) as u64);
+                    self.workers.check()?;
+                    for (at, (offset, column)) in columns.iter().enumerate() {
+                        let draw = mix(seed, ((start + index) * columns.len() + at) as u64);
                         let neighbour = neighbours[((draw >> 48) as usize * span) >> 16] as usize;
                         let share = f64::from((draw >> 32) as u16) / 65536.0 * FARTHEST;
                         let stays = draw as u8 >= MOVED;
-                        *cell = if pass < copies {
+                        cells[place * width + offset] = if pass < copies {
                             column.cells[place].0
                         } else {
                             column.between(place, if stays { place } else { neighbour }, share)

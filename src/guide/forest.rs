@@ -29,7 +29,7 @@ pub(super) struct Forest {
 impl Forest {
     pub fn grow(guide: &Guide, table: &Table, rows: &[u32]) -> Result<Self> {
         let Guide { sample, workers, .. } = *guide;
-        let columns = sample.x.columns();
+        let columns = sample.read_columns(guide.schema).count();
         let params = if sample.is_classification() {
             let max_features = MaxFeatures::Count((columns as f64).sqrt().round() as usize);
             Params { criterion: Some(Criterion::Entropy), max_features, ..Params::default() }
@@ -56,7 +56,7 @@ impl Forest {
             order.sort_unstable_by_key(|&place| {
                 (sample.class(rows[place as usize]), leaves[place as usize], mix(!seed, place.into()))
             });
-            Ok(Member { router: Router::new(&tree, columns)?, tree, order })
+            Ok(Member { router: Router::new(&tree, sample.x.columns())?, tree, order })
         })?;
         Ok(Self { members })
     }

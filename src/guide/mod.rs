@@ -10,7 +10,7 @@ mod refill;
 
 use ndarray::s;
 
-use crate::data::{Outcome, Rows, Sample};
+use crate::data::{Rows, Sample};
 use crate::error::ensure;
 use crate::grow::{self, Table};
 use crate::limits::MAX_ROWS;
@@ -48,9 +48,10 @@ impl Guide<'_, '_> {
             Limit,
             "guide_rows is {guide_rows}, which makes more than {MAX_ROWS} rows, the limit"
         );
-        let mut rows = self.sample.in_value_order(rows)?;
+        let columns = memory::collect(self.sample.read_columns(self.schema))?;
+        let mut rows = self.sample.in_value_order(rows, &columns, self.workers)?;
         let forest = Forest::grow(self, table, &rows)?;
-        let tree = if (0..self.sample.x.columns()).all(|column| self.sample.x.is_single(column)) {
+        let tree = if columns.iter().all(|&column| self.sample.x.is_single(column)) {
             self.grow_on_blends::<f32>(&rows, &forest)?
         } else {
             self.grow_on_blends::<f64>(&rows, &forest)?
@@ -64,10 +65,7 @@ impl Guide<'_, '_> {
         let copies = passes - params.guide_rows;
         let cells = self.blend::<T>(rows, forest, copies, passes)?;
         let sources = || (0..cells.nrows()).map(|index| rows[index % rows.len()]);
-        let mut targets = memory::collect(sources().map(|row| match &sample.outcome {
-            Outcome::Classes(classes) => classes[row as usize].into(),
-            Outcome::Values(values) => values[row as usize],
-        }))?;
+        let mut targets = memory::collect(sources().map(|row| sample.y(row)))?;
         let first = copies * rows.len();
         forest.predict(self, cells.slice(s![first.., ..]), &mut targets[first..])?;
 
@@ -83,7 +81,9 @@ impl Guide<'_, '_> {
             weights = memory::collect(sources().map(|row| sample.weight(row)))?;
             data = data.weighted(&weights);
         }
-        let blended = Sample::training(&Rows::new(cells.view().into(), &data), &ClassWeight::Uniform)?;
+        let mut blended = Sample::training(&Rows::new(cells.view().into(), &data), &ClassWeight::Uniform)?;
+        blended.rows_per_source = passes as f64;
+        blended.has_repeats = sample.has_repeats || blended.weights.is_none();
         // The limits on rows are kept by `refill`. These only spare it most of the splits that it would drop.
         let params = Params {
             min_samples_leaf: (params.min_samples_leaf.saturating_mul(passes) - passes * 3 / 4).max(1),

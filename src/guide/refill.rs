@@ -18,6 +18,7 @@ impl Guide<'_, '_> {
         let mut pending = Vec::new();
         pending.try_push((0, root, f64::INFINITY, rows))?;
         while let Some((node, copy, alpha, rows)) = pending.pop() {
+            self.workers.check()?;
             let Some(split) = guided.split(node) else { continue };
             let (first, alpha) = (guided.children(node).start, alphas[node].min(alpha));
             let mut count = 0;

@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use crate::data::row_weight;
 use crate::error::Result;
 use crate::memory::{self, TryVec};
 use crate::tree::{Tree, heaviest};
@@ -20,6 +21,7 @@ pub(crate) struct Estimates {
 impl Estimates {
     /// Classes that tie but for rounding get one probability, so the prediction is the first of the likeliest.
     pub fn new(tree: &Tree, classes: usize, shrinkage: f64) -> Result<Self> {
+        let shrinkage = shrinkage * row_weight(tree.summary(0).weight, tree.summary(0).rows);
         let mut estimates = Self::with_uneven_ties(tree, classes, shrinkage)?;
         for node in 0..if classes > 0 { tree.node_count() } else { 0 } {
             let range = estimates.range(node, classes);

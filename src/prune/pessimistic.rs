@@ -34,7 +34,7 @@ pub(crate) fn pessimistic(
     workers: &Workers,
 ) -> Result<Tree> {
     let tree = collapsed(tree)?;
-    let bound = ErrorBound::new(confidence);
+    let bound = ErrorBound::new(confidence, sample.row_weight);
     if !raising {
         return without_raising(&tree, &bound);
     }

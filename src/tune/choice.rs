@@ -2,7 +2,6 @@
 //! and charges for size and for leaving the preferred candidate.
 
 use super::curves::{Curve, Point, STEPS};
-use crate::Summary;
 use crate::prune::ROUNDING;
 
 /// How often each step's loss is averaged with its neighbours'.
@@ -13,6 +12,9 @@ const SHARE_OF_SQUARES: f64 = 1.0 / 3.0;
 const PRICE_OF_DOUBLING: f64 = 1.0 / 3.0;
 /// The standard errors by which another candidate must beat the first.
 const PRICE_OF_SWITCHING: f64 = 1.0;
+/// A leaf that saves this many bits of entropy, or this many rows' squared error, is far beyond chance.
+const PLAIN_BITS: f64 = 32.0;
+const PLAIN_ROWS: f64 = 24.0;
 
 #[derive(Default)]
 pub(super) struct Choice {
@@ -26,9 +28,10 @@ pub(super) struct Choice {
 }
 
 pub(super) struct Judge {
-    /// All the rows that were held out.
-    pub held_out: Summary<'static>,
-    pub training_rows: usize,
+    pub held_out_weight: f64,
+    /// Copies of a row count once in these two.
+    pub held_out_rows: f64,
+    pub training_rows: f64,
     pub classify: bool,
 }
 
@@ -38,10 +41,7 @@ impl Judge {
         let mut best = Choice { price: f64::INFINITY, ..Choice::default() };
         for (candidate, by_fold) in curves.chunks(folds).enumerate() {
             for shrinkage in 0..by_fold[0].len() {
-                let mut curve = [Point::default(); STEPS];
-                for curves in by_fold {
-                    curve.iter_mut().zip(curves[shrinkage]).for_each(|(sum, point)| sum.add(point, 1.0));
-                }
+                let curve = total(by_fold, shrinkage);
                 let losses = trend(&curve);
                 let tolerance = curve[STEPS - 1].squares * ROUNDING;
                 for (step, &point) in curve.iter().enumerate().rev() {
@@ -57,16 +57,46 @@ impl Judge {
         best
     }
 
+    /// Prunes less than `best` does, if it cuts branches that are far beyond chance and the held-out rows bear them
+    /// out. A standard error grows with the table, so it would hide a small branch however right that is.
+    pub fn with_plain_branches(
+        &self,
+        mut best: Choice,
+        curves: &[Vec<Curve>],
+        folds: usize,
+        alphas: &[f64; STEPS],
+        is_in_bits: bool,
+    ) -> Choice {
+        let curve = total(&curves[best.candidate * folds..][..folds], best.shrinkage);
+        let saving =
+            if is_in_bits { PLAIN_BITS } else { PLAIN_ROWS * best.point.squares / self.held_out_weight };
+        let tolerance = curve[STEPS - 1].squares * ROUNDING;
+        for step in (0..best.step).rev().take_while(|&step| alphas[step] * self.training_rows >= saving) {
+            if curve[step].squares < best.point.squares - tolerance {
+                (best.step, best.point) = (step, curve[step]);
+            }
+        }
+        best
+    }
+
     fn price(&self, loss: f64, leaves: f64, is_preferred: bool) -> f64 {
-        let rows = self.held_out.rows as f64;
+        let rows = self.held_out_rows;
         let switching = if is_preferred { 0.0 } else { PRICE_OF_SWITCHING };
         let standard_errors = PRICE_OF_DOUBLING * libm::log2(leaves) + switching;
         if self.classify {
-            return loss + standard_errors * loss.sqrt() * (self.held_out.weight / rows).sqrt();
+            return loss + standard_errors * loss.sqrt() * (self.held_out_weight / rows).sqrt();
         }
         // With shrinkage, more leaves seldom harm a regression tree, so each must also save one row's squared error.
-        loss * (1.0 + standard_errors / rows.sqrt() + leaves / self.training_rows as f64)
+        loss * (1.0 + standard_errors / rows.sqrt() + leaves / self.training_rows)
     }
+}
+
+fn total(by_fold: &[Vec<Curve>], shrinkage: usize) -> Curve {
+    let mut curve = [Point::default(); STEPS];
+    for curves in by_fold {
+        curve.iter_mut().zip(curves[shrinkage]).for_each(|(sum, point)| sum.add(point, 1.0));
+    }
+    curve
 }
 
 fn trend(curve: &Curve) -> [f64; STEPS] {

@@ -5,6 +5,7 @@ use crate::learner::Grown;
 use crate::model::Estimates;
 use crate::prune::fold_steps;
 use crate::prune::summaries::{Summaries, Tally, loss};
+use crate::workers::Workers;
 use crate::{Params, Result, memory};
 
 /// The values of `ccp_alpha` that are tried; each is √2 times the one before.
@@ -53,7 +54,7 @@ impl Grid {
             (top * libm::exp2(-halvings)).max(given.ccp_alpha)
         });
         let scores_probabilities = (1..=MOST_SHRUNK_CLASSES).contains(&classes);
-        let row_weight = whole.weight / whole.rows as f64;
+        let row_weight = (whole.weight / whole.rows as f64).max(1.0);
         let shrinkages = if given.shrinkage > 0.0 || classes > MOST_SHRUNK_CLASSES {
             memory::filled(1, given.shrinkage)?
         } else {
@@ -63,13 +64,14 @@ impl Grid {
     }
 
     /// A curve for each shrinkage.
-    pub fn curves(&self, grown: &Grown, held_out: &Summaries) -> Result<Vec<Curve>> {
+    pub fn curves(&self, grown: &Grown, held_out: &Summaries, workers: &Workers) -> Result<Vec<Curve>> {
         let tree = &grown.tree;
         let step_of = |alpha: &f64| self.alphas.partition_point(|step| step < alpha) as u8;
         let pruned_from = memory::collect(grown.alphas()?.iter().map(step_of))?;
         let mut probabilities = memory::zeroed(self.classes)?;
         let mut curves = memory::with_capacity(self.shrinkages.len())?;
         for &shrinkage in &self.shrinkages {
+            workers.check()?;
             let estimates = Estimates::new(tree, self.classes, shrinkage)?;
             let mut leaf_from = memory::copied(&pruned_from)?;
             if self.classes > 0 {

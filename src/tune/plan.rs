@@ -1,12 +1,9 @@
 //! Which trees `"auto"` grows. It depends on the size of the table and the caller's settings alone.
 
+use super::folds::{FOLDS, LARGE};
 use crate::data::Sample;
-use crate::{Algorithm, Criterion, Params, Result, memory};
+use crate::{Algorithm, Criterion, Params, Result, Schema, memory};
 
-/// The parts that the rows are dealt into.
-pub(super) const FOLDS: usize = 5;
-/// From this many rows on, the search is kept to the time of a few plain fits.
-const LARGE: usize = 10_000;
 /// A large table scores only as many folds as it takes to hold out this many rows.
 const ENOUGH_HELD_OUT: usize = 4_000;
 /// The most synthetic rows for one training row, in all, and counted in cells.
@@ -24,7 +21,7 @@ pub(super) struct Plan {
 }
 
 impl Plan {
-    pub fn new(sample: &Sample, has_validation: bool, given: &Params) -> Result<Self> {
+    pub fn new(sample: &Sample, schema: &Schema, has_validation: bool, given: &Params) -> Result<Self> {
         let (rows, classify) = (sample.rows.len(), sample.is_classification());
         let is_large = rows >= LARGE;
         // The builder is several times slower on more than two classes, so a large table then affords less.
@@ -35,7 +32,7 @@ impl Plan {
             _ if is_large => ENOUGH_HELD_OUT.div_ceil(rows / FOLDS).min(FOLDS),
             _ => FOLDS.min(rows),
         };
-        let affordable = GUIDE_TOTAL.min(GUIDE_CELLS / sample.x.columns()) / rows;
+        let affordable = GUIDE_TOTAL.min(GUIDE_CELLS / sample.read_columns(schema).count().max(1)) / rows;
         let guide_rows = match given.guide_rows {
             0 if is_large || affordable < 2 => 0,
             0 => affordable.min(GUIDE_ROWS),

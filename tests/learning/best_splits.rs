@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::ops::Range;
 
-use cdtree::{Algorithm, MaxFeatures, Params, Tree};
+use cdtree::{MaxFeatures, Params, Tree};
 
 use crate::oracle::fit_and_check;
 use crate::random::{Case, Feature, Learner, cases};
@@ -78,10 +78,8 @@ fn wide_tables() {
 fn max_features_takes_the_best_of_its_draw_and_draws_more_when_it_must() {
     let draws = [MaxFeatures::Count(1), MaxFeatures::Count(3), MaxFeatures::Fraction(0.7), MaxFeatures::Sqrt];
     for (index, mut case) in cases(6000..6040, 10..500).enumerate() {
-        if case.params.algorithm != Algorithm::C45 {
-            (case.params.max_features, case.params.seed) = (draws[index % draws.len()], case.seed);
-            fit_and_check(&case.table(), &case.params);
-        }
+        (case.params.max_features, case.params.seed) = (draws[index % draws.len()], case.seed);
+        fit_and_check(&case.table(), &case.params);
     }
 }
 

@@ -7,7 +7,7 @@ use cdtree::{Dataset, Model, Params, Test, fit};
 
 use crate::oracle::fit_and_check;
 use crate::table::{
-    Answers, Table, assert_refused, cart, cart_by_entropy, id3, matrix, root_threshold, unpruned_c45,
+    Answers, Table, assert_refused, c45, cart, cart_by_entropy, id3, matrix, root_threshold, unpruned_c45,
 };
 
 const NAN: f64 = f64::NAN;
@@ -70,7 +70,7 @@ fn classifiers_learn_xor_and_regression_stops_at_no_gain() {
     let x = [0.0, 0.0, 0.0, 1.0, 1.0, 0.0, 1.0, 1.0];
     let numeric = Table::labelled(&x, &[0, 1, 1, 0]);
     for table in [numeric.clone().categorical(&[0, 1]), numeric] {
-        for params in [cart(), cart_by_entropy(), id3(2)] {
+        for params in [cart(), cart_by_entropy(), id3(2), id3(0)] {
             assert_eq!(table.fit(&params).predict_labels(&table.x).unwrap(), table.labels());
             assert_eq!(table.fit(&Params { min_info_gain: 0.01, ..params }).tree().leaf_count(), 1);
         }
@@ -165,6 +165,47 @@ fn bad_weights() {
     assert_refused(fit(&[1.0, -1.0, 1.0, 1.0]), &["weight", "row 1", "negative"]);
     assert_refused(fit(&[1.0, 1.0, NAN, 1.0]), &["weight", "row 2", "NaN"]);
     assert_refused(fit(&[1.0; 3]), &["4 rows", "3 weights"]);
+}
+
+#[test]
+fn weights_that_add_up_to_1() {
+    let x: Vec<f64> = (0..40).map(f64::from).collect();
+    let labels: Vec<i32> = (0..40).map(|row| i32::from(row >= 25)).collect();
+    let uneven: Vec<f64> = (0..40).map(|row| f64::from(1 + row % 3) / 79.0).collect();
+    for (weights, params) in
+        [vec![0.025; 40], uneven].iter().flat_map(|weights| [(weights, c45()), (weights, id3(0))])
+    {
+        let model = Table::labelled(&x, &labels).weighted(weights).fit(&params);
+        assert_eq!(labels_for(&model, &x), labels);
+        assert!((model.tree().summary(0).weight - 1.0).abs() < 1e-12);
+    }
+}
+
+#[test]
+fn id3_gives_a_few_whole_values_a_branch_each() {
+    let x = Array2::from_shape_fn((30, 2), |(row, column)| [row % 5 * 10, row / 5 % 3][column] as f64);
+    let labels = x.rows().into_iter().map(|row| (row[0] / 10.0 + row[1]) as i32 % 2).collect();
+    let table = Table::new(x, Answers::Labels(labels));
+    assert_eq!(table.cuts(&id3(0)), [vec![5.0, 15.0, 25.0, 35.0], vec![0.5, 1.5]]);
+    assert_eq!(table.score(&fit_and_check(&table, &id3(0))), 1.0);
+    let measured: Vec<f64> = (0..10).map(f64::from).collect();
+    assert_eq!(Table::labelled(&measured, &[0, 0, 0, 0, 0, 1, 1, 1, 1, 1]).cuts(&id3(0)), [[4.5]]);
+}
+
+#[test]
+fn one_rare_value_does_not_veto_its_column() {
+    for values in [[0.0, 1.0, 2.0], [0.0, 2.0, 1.0], [2.0, 1.0, 0.0]] {
+        let x: Vec<f64> = (0..1001).map(|row| values[row / 500]).collect();
+        let numeric = Table::labelled(&x, &(0..1001).map(|row| i32::from(row < 500)).collect::<Vec<_>>());
+        for table in [numeric.clone().categorical(&[0]), numeric] {
+            for plain in [id3(0), id3(3), c45()] {
+                let by_weight = Params { min_weight_fraction_leaf: 0.01, ..plain.clone() };
+                for params in [Params { min_samples_leaf: 2, ..plain }, by_weight] {
+                    assert_eq!(labels_for(&fit_and_check(&table, &params), &values[..2]), [1, 0]);
+                }
+            }
+        }
+    }
 }
 
 #[test]

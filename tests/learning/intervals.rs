@@ -15,6 +15,7 @@ struct Column {
     values: Vec<f64>,
     tallies: Vec<Tally>,
     single: bool,
+    row_weight: f64,
 }
 
 impl Column {
@@ -55,12 +56,19 @@ impl Column {
             [range.clone(), range.start..cut, cut..range.end].map(|part| self.total(part));
         let code = |part: &Tally| part.class_count() as f64 * part.cost(Entropy) / part.weight;
         let classes = (3_f64.powi(whole.class_count() as i32) - 2.0).log2();
-        gain > (whole.weight - 1.0).max(1.0).log2() + classes - (code(&whole) - code(&left) - code(&right))
+        gain / self.row_weight
+            > (whole.weight / self.row_weight - 1.0).max(1.0).log2() + classes
+                - (code(&whole) - code(&left) - code(&right))
     }
 
     /// `max_bin` 0 stops by the MDL rule.
     fn bisect(&self, max_bin: usize, least_bits: f64) -> Vec<usize> {
         let column = self.total(0..self.values.len());
+        let (count, rows) = (self.values.len(), (column.weight / self.row_weight).round() as usize);
+        let is_few = count <= (rows / 2).clamp(4, 12);
+        if max_bin == 0 && is_few && self.values.iter().all(|value| value.fract() == 0.0) {
+            return (1..count).collect();
+        }
         let offer = |range: Range<usize>| {
             let (cut, gain) = self.best_cut(range.clone())?;
             let enough = least_bits == 0.0 || gain / self.total(range.clone()).weight >= least_bits;
@@ -105,7 +113,7 @@ fn each_column(table: &Table, params: &Params, check: impl Fn(usize, &Column, &[
             continue;
         }
         let (values, tallies) = groups.iter().map(|Group { key, rows }| (key, counter.tally(rows))).unzip();
-        check(index, &Column { values, tallies, single: table.single }, cuts);
+        check(index, &Column { values, tallies, single: table.single, row_weight: table.row_weight() }, cuts);
     }
 }
 

@@ -1,7 +1,6 @@
 //! Published answers on public data sets. The data is not part of the project: these checks read it from
-//! `../shared/data`, and say that they were skipped when it is not there.
+//! `../shared/data`, and are ignored when it is not there.
 
-use std::io::Write;
 use std::path::Path;
 
 use cdtree::csv::Reader;
@@ -10,15 +9,9 @@ use cdtree::{Algorithm, ColumnKind, Model, Params, Schema, Test};
 
 use crate::table::{Answers, Table, assert_near, cart, cart_by_entropy, id3, root_threshold};
 
-/// Reads files that share their codes, or gives `None` if the data is absent.
-fn read<const N: usize>(names: [&str; N]) -> Option<([Table; N], Schema)> {
+/// Reads files that share their codes.
+fn read<const N: usize>(names: [&str; N]) -> ([Table; N], Schema) {
     let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("../shared/data");
-    if !folder.exists() {
-        // Written past the test harness, which hides what a passing test prints.
-        let mut stderr = std::io::stderr();
-        writeln!(stderr, "skipped the check on {}: ../shared is absent", names[0]).unwrap();
-        return None;
-    }
     let mut reader = Reader::default();
     let tables = names.map(|name| {
         let cdtree::csv::Table { x, y, schema } = reader.read(folder.join(name)).unwrap();
@@ -27,7 +20,7 @@ fn read<const N: usize>(names: [&str; N]) -> Option<([Table; N], Schema)> {
             (0..x.ncols()).filter(|&column| schema.columns[column].kind == ColumnKind::Categorical);
         Table { categorical: categorical.collect(), ..Table::new(x, Answers::Labels(labels)) }
     });
-    Some((tables, reader.schema().unwrap().clone()))
+    (tables, reader.schema().unwrap().clone())
 }
 
 fn right_answers(model: &Model, table: &Table) -> usize {
@@ -54,10 +47,9 @@ fn assert_cuts(cuts: &[Vec<f64>], expected: [[f64; 2]; 4]) {
 }
 
 #[test]
+#[cfg_attr(not(has_shared), ignore = "../shared is absent")]
 fn the_blogs_program() {
-    let Some(([mut train, test], _)) = read(["blog/ContinuousTrain.csv", "blog/ContinuousTest.csv"]) else {
-        return;
-    };
+    let ([mut train, test], _) = read(["blog/ContinuousTrain.csv", "blog/ContinuousTest.csv"]);
     let params = Params { max_depth: Some(4), min_info_gain: 0.0001, ..id3(3) };
     for single in [false, true] {
         train.single = single;
@@ -67,25 +59,37 @@ fn the_blogs_program() {
 }
 
 #[test]
+#[cfg_attr(not(has_shared), ignore = "../shared is absent")]
 fn wekas_mdl_cuts_of_iris() {
     let files = ["blog/ContinuousTrain.csv", "blog/ContinuousValid.csv", "blog/ContinuousTest.csv"];
-    let Some((parts, _)) = read(files) else { return };
+    let (parts, _) = read(files);
     let x = concatenate(Axis(0), &parts.each_ref().map(|part| part.x.view())).unwrap();
     let iris = Table::new(x, Answers::Labels(parts.each_ref().map(Table::labels).concat()));
     assert_cuts(&iris.cuts(&id3(0)), [[5.55, 6.15], [2.95, 3.35], [2.45, 4.75], [0.8, 1.75]]);
 }
 
 #[test]
+#[cfg_attr(not(has_shared), ignore = "../shared is absent")]
 fn quinlans_weather_gains() {
-    let Some(([table], _)) = read(["textbook/weather-nominal.csv"]) else { return };
+    let ([table], _) = read(["textbook/weather-nominal.csv"]);
     for (column, gain) in [0.24675, 0.02922, 0.15184, 0.04813].into_iter().enumerate() {
         assert_near(stump(&table, column, id3(0)).1, gain, 5e-6);
     }
 }
 
 #[test]
+#[cfg_attr(not(has_shared), ignore = "../shared is absent")]
+fn quinlans_weather_tree_from_codes() {
+    let ([table], _) = read(["textbook/weather-nominal.csv"]);
+    let (model, named) = (table.clone().categorical(&[]).fit(&id3(0)), table.fit(&id3(0)));
+    assert_eq!((right_answers(&model, &table), model.tree().leaf_count()), (14, 5));
+    assert_eq!(model.apply(&table.x).unwrap(), named.apply(&table.x).unwrap());
+}
+
+#[test]
+#[cfg_attr(not(has_shared), ignore = "../shared is absent")]
 fn zhous_watermelon_gains_and_tree() {
-    let Some(([table], schema)) = read(["textbook/watermelon-2.csv"]) else { return };
+    let ([table], schema) = read(["textbook/watermelon-2.csv"]);
     for (column, gain) in [0.10813, 0.14267, 0.14078, 0.38059, 0.28916, 0.00605].into_iter().enumerate() {
         assert_near(stump(&table, column, id3(0)).1, gain, 5e-6);
     }
@@ -107,8 +111,9 @@ fn zhous_watermelon_gains_and_tree() {
 }
 
 #[test]
+#[cfg_attr(not(has_shared), ignore = "../shared is absent")]
 fn zhous_watermelon_cuts() {
-    let Some(([table], _)) = read(["textbook/watermelon-3.csv"]) else { return };
+    let ([table], _) = read(["textbook/watermelon-3.csv"]);
     for (column, cut, gain) in [(6, 0.3815, 0.26244), (7, 0.126, 0.34929)] {
         let (model, found) = stump(&table, column, cart_by_entropy());
         assert_near(root_threshold(&model).1, cut, 1e-12);
@@ -118,9 +123,10 @@ fn zhous_watermelon_cuts() {
 }
 
 #[test]
+#[cfg_attr(not(has_shared), ignore = "../shared is absent")]
 fn c45_on_adult_is_as_accurate_as_the_original() {
     const TRAINING_ROWS: usize = 32_561;
-    let Some(([table], _)) = read(["adult.csv"]) else { return };
+    let ([table], _) = read(["adult.csv"]);
     let complete = (0..table.x.nrows()).filter(|&row| table.x.row(row).iter().all(|cell| !cell.is_nan()));
     let (train, test): (Vec<usize>, Vec<usize>) = complete.partition(|&row| row < TRAINING_ROWS);
     assert_eq!((train.len(), test.len()), (30_162, 15_060));

@@ -1,6 +1,7 @@
 //! Learning and predicting through the public API, against naive implementations and known answers.
 
 mod best_splits;
+mod categories;
 mod hard_cases;
 mod intervals;
 mod known_answers;

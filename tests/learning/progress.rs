@@ -39,6 +39,7 @@ fn reports_rise_from_0_to_1_on_the_calling_thread_and_change_nothing() {
 fn any_report_can_cancel_and_is_then_the_last() {
     for case in cases(0..1, 10..20).chain(cases(1..2, 45_000..50_000)) {
         let table = case.table();
+        // However quick a fit is, it reports its start and its end.
         for (threads, stop_at) in [(1, 1), (1, 2), (3, 2)] {
             let (result, shares) = watch(&table, &case.params, threads, stop_at);
             assert!(matches!(result, Err(Error::Cancelled)));

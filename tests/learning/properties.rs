@@ -3,16 +3,21 @@
 use cdtree::{Algorithm, ClassWeight, Model, Params};
 use fastrand::Rng;
 
-use crate::random::{Case, Weights, cases};
+use crate::random::{Case, Feature, Weights, cases};
 use crate::table::{Answers, Table};
 
 fn tables() -> impl Iterator<Item = Case> {
     cases(0..80, 2..100).chain(cases(100..116, 100..2500))
 }
 
-/// C4.5's corrections and the MDL rule read weights as counts of rows.
-fn counts_weight(params: &Params) -> bool {
-    params.algorithm == Algorithm::C45 || (params.algorithm == Algorithm::Id3 && params.max_bin == 0)
+fn has_many_categories(case: &Case) -> bool {
+    case.features.iter().any(|feature| matches!(feature, Feature::Categories(13..)))
+}
+
+/// C4.5's corrections, the MDL rule and the charge for many categories read weights as counts of rows.
+fn counts_weight(case: &Case) -> bool {
+    let Params { algorithm, max_bin, .. } = case.params;
+    algorithm == Algorithm::C45 || (algorithm == Algorithm::Id3 && max_bin == 0) || has_many_categories(case)
 }
 
 #[track_caller]
@@ -45,7 +50,8 @@ fn shuffling_rows() {
 
 #[test]
 fn scaling_columns_by_powers_of_two() {
-    for case in tables() {
+    // Under the MDL rule, it matters whether a column's values are whole.
+    for case in tables().filter(|case| case.params.algorithm != Algorithm::Id3 || case.params.max_bin > 0) {
         let (table, mut rng) = (case.table(), Rng::with_seed(case.seed));
         let mut scaled = table.clone();
         let most = if table.single { 20 } else { 900 };
@@ -88,7 +94,7 @@ fn scaling_the_target() {
 
 #[test]
 fn scaling_the_weights() {
-    for case in tables().filter(|case| !counts_weight(&case.params)) {
+    for case in tables().filter(|case| !counts_weight(case)) {
         let table = case.table();
         let expected = table.fit(&case.params);
         let inexact = if case.weights == Weights::Spread { 0.5 } else { 0.1 };
@@ -96,6 +102,19 @@ fn scaling_the_weights() {
             let weights: Vec<f64> = (0..case.rows).map(|row| table.weight(row) * factor).collect();
             assert_same_tree(&table.clone().weighted(&weights).fit(&case.params), &expected);
         }
+    }
+}
+
+#[test]
+fn equal_shares_are_no_weights_and_shares_have_no_scale() {
+    for mut case in tables().filter(|case| case.weights != Weights::Spread) {
+        (case.params.confidence, case.params.shrinkage) = (Some(0.25), 3.0);
+        let table = case.table();
+        let fit = |weights: Vec<f64>| table.clone().weighted(&weights).fit(&case.params);
+        let equal = fit(vec![1.0 / case.rows as f64; case.rows]);
+        assert_same_tree(&equal, &fit(vec![1.0; case.rows]));
+        let scaled = |factor: f64| fit((0..case.rows).map(|row| table.weight(row) * factor).collect());
+        assert_same_tree(&scaled(0.125), &scaled(2_f64.powi(-900)));
     }
 }
 
@@ -126,7 +145,9 @@ fn whole_weights_are_repeated_rows_and_zero_is_an_absent_one() {
 
 #[test]
 fn class_weights_are_factors_on_row_weights() {
-    for case in tables().filter(|case| case.classes > 0 && case.weights != Weights::Spread) {
+    for case in tables()
+        .filter(|case| case.classes > 0 && case.weights != Weights::Spread && !has_many_categories(case))
+    {
         let table = case.table();
         let labels = table.labels();
         let check = |class_weight, factor: &dyn Fn(i32) -> f64| {

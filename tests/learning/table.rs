@@ -61,6 +61,29 @@ impl Table {
         (0..self.x.nrows()).filter(|&row| self.weight(row) > 0.0).collect()
     }
 
+    /// The weight that counts as one row.
+    pub fn row_weight(&self) -> f64 {
+        let rows = self.present_rows();
+        (rows.iter().map(|&row| self.weight(row)).sum::<f64>() / rows.len() as f64).min(1.0)
+    }
+
+    /// Accuracy or R², without weights.
+    pub fn score(&self, model: &Model) -> f64 {
+        let given =
+            model.apply(&self.x).unwrap().into_iter().map(|node| model.node_prediction(node as usize));
+        let rows = self.x.nrows() as f64;
+        match &self.y {
+            Answers::Labels(labels) => {
+                given.zip(labels).filter(|&(a, &b)| a == f64::from(b)).count() as f64 / rows
+            }
+            Answers::Values(values) => {
+                let mean = values.iter().sum::<f64>() / rows;
+                let squares: f64 = given.zip(values).map(|(given, value)| (given - value).powi(2)).sum();
+                1.0 - squares / values.iter().map(|value| (value - mean).powi(2)).sum::<f64>()
+            }
+        }
+    }
+
     /// Empty for regression.
     pub fn labels(&self) -> &[i32] {
         match &self.y {
@@ -117,6 +140,14 @@ pub fn cart_by_entropy() -> Params {
 
 pub fn id3(max_bin: usize) -> Params {
     Params { algorithm: Algorithm::Id3, max_bin, ..cart() }
+}
+
+pub fn c45() -> Params {
+    Params { algorithm: Algorithm::C45, ..cart() }
+}
+
+pub fn auto() -> Params {
+    Params { algorithm: Algorithm::Auto, ..cart() }
 }
 
 pub fn unpruned_c45() -> Params {

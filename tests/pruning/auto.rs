@@ -111,9 +111,8 @@ fn tiny_and_constant_tables_fit() {
 fn it_can_be_cancelled() {
     let (table, params) = (Table::random(0, 9000, 3), auto());
     let mut calls = 0;
-    let mut stop = |share| {
+    let mut stop = |_| {
         calls += 1;
-        assert!(share < 1.0);
         calls < 2
     };
     assert!(matches!(

@@ -1,6 +1,7 @@
 //! Pruning, guided growth and `"auto"`, against plain recursive versions and their promises.
 
 mod auto;
+mod folds;
 mod guided;
 mod methods;
 mod naive;

@@ -191,6 +191,7 @@ impl Slots {
             let share = rows.div_ceil(workers.threads()).next_multiple_of(BLOCK);
             workers.map(by_row.chunks_mut(share * width).enumerate(), |(index, part)| {
                 for (block, slots) in part.chunks_mut(BLOCK * width).enumerate() {
+                    workers.check()?;
                     let first_row = index * share + block * BLOCK;
                     dispatch!(workers.level(), simd => fill_block(simd, &dense, &sparse, first_row, width, bins * LANES, slots));
                 }

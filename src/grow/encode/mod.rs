@@ -23,6 +23,9 @@ use crate::memory::{self, TryVec};
 use crate::workers::Workers;
 use crate::{Algorithm, ColumnKind, Error, Params, Result, Schema, Value};
 
+/// A column of up to this many values can have a branch for each without scattering the rows.
+pub(crate) const FEW_VALUES: usize = 12;
+
 /// The target and weight of each of the sample's rows, numbered by their place in [`Sample::rows`].
 #[derive(Default)]
 pub(crate) struct Outcomes {
@@ -57,6 +60,8 @@ pub(crate) struct Feature {
     pub role: Role,
     pub store: Store,
     pub precision: Precision,
+    /// How many the table has; 0 unless the column is categorical.
+    pub categories: usize,
 }
 
 /// A column that has a list.
@@ -84,6 +89,10 @@ pub(crate) struct Features<'a> {
     /// The columns that have lists: first those that are split by thresholds, then the others.
     pub listed: Vec<Listed>,
     pub slots: Slots,
+    /// The columns that are not identifiers.
+    pub read: Vec<u32>,
+    /// Whether a column has many categories, and another to be compared with.
+    pub has_charged_column: bool,
 }
 
 impl Features<'_> {
@@ -114,8 +123,9 @@ impl<'a> Table<'a> {
         // Eight bytes a cell hold the values at first, and later the lists and their spare room.
         let mut lists = memory::zeroed::<u64>(rows.len().saturating_mul(schema.columns.len()))?;
         let by_intervals = params.algorithm == Algorithm::Id3;
-        let discretiser =
-            by_intervals.then(|| Discretiser::new(&outcomes, &rows, params, workers)).transpose()?;
+        let discretiser = by_intervals
+            .then(|| Discretiser::new(&outcomes, &rows, sample.row_weight, params, workers))
+            .transpose()?;
         let encoder = Encoder { sample, schema, discretiser, workers };
         let mut columns = match &sample.x {
             Cells::F32(x) => encoder.encode_matrix(x, bytemuck::cast_slice_mut(&mut lists)),
@@ -134,7 +144,11 @@ impl<'a> Table<'a> {
         });
         let slots = Slots::new(memory::collect(coded)?, rows.len(), workers)?;
         workers.advance(rows.len());
-        Ok(Self { features: Arc::new(Features { sample, outcomes, columns, listed, slots }), rows, lists })
+        let read = memory::collect(sample.read_columns(schema).map(|column| column as u32))?;
+        let has_charged_column = columns.iter().any(|feature| feature.categories > FEW_VALUES)
+            && columns.iter().filter(|feature| !matches!(feature.store, Store::Constant)).count() > 1;
+        let features = Features { sample, outcomes, columns, listed, slots, read, has_charged_column };
+        Ok(Self { features: Arc::new(features), rows, lists })
     }
 
     /// A table of the rows of `x` that `keep` accepts, at least one, without sorting again.
@@ -302,7 +316,7 @@ impl Encoder<'_> {
         let (is_numeric, precision) =
             (kind.is_ordered(), Precision::of(kind, self.sample.x.is_single(column)));
         if kind == ColumnKind::Identifier {
-            return Ok(Feature { role: Role::Categories, store: Store::Constant, precision });
+            return Ok(Feature { role: Role::Categories, store: Store::Constant, precision, categories: 0 });
         }
         let discretiser = self.discretiser.as_ref().filter(|_| is_numeric);
         let role = if is_numeric { Role::Ordered } else { Role::Categories };
@@ -318,6 +332,7 @@ impl Encoder<'_> {
                 codes.values.len() < 2 && codes.codes.iter().all(|&code| code == codes.codes[0]);
             return Ok(Feature {
                 role,
+                categories: if is_numeric { 0 } else { codes.values.len() },
                 store: if is_constant { Store::Constant } else { Store::Codes(codes) },
                 precision,
             });
@@ -327,12 +342,13 @@ impl Encoder<'_> {
         let missing = if value(list[0]).is_nan() { entry::first_run(list) } else { 0 };
         let store = Store::List { place: 0, has_missing: missing > 0 };
         let Some(discretiser) = discretiser else {
+            let categories = if is_numeric { 0 } else { entry::count_runs(&list[missing..]) };
             ensure!(
-                is_numeric || entry::count_runs(&list[missing..]) <= MAX_CATEGORIES,
+                categories <= MAX_CATEGORIES,
                 Limit,
                 "categorical column {column} has more than {MAX_CATEGORIES} categories, the limit"
             );
-            return Ok(Feature { role, store, precision });
+            return Ok(Feature { role, store, precision, categories });
         };
         let present = &mut list[missing..];
         let cuts = discretiser.cuts(present, &value, precision)?;
@@ -354,7 +370,7 @@ impl Encoder<'_> {
                 .for_each(|&start| present[start] = entry::new(entry::row(present[start]) as u32, true));
             store
         };
-        Ok(Feature { role: Role::Intervals(cuts), store, precision })
+        Ok(Feature { role: Role::Intervals(cuts), store, precision, categories: 0 })
     }
 
     /// The most values that the column may have and still be coded, so that a histogram stays small beside the table.

@@ -11,8 +11,10 @@ use crate::memory::TryVec;
 pub(crate) enum Cut {
     /// A threshold below this place of a list, or below this bin.
     Before { place: u32, missing_left: bool },
-    /// The best grouping of the column's categories or intervals.
-    Groups,
+    /// A branch for each of the column's categories or intervals.
+    Multiway,
+    /// The best two subsets of them.
+    Subsets,
     /// Missing against present.
     Present,
 }
@@ -22,7 +24,7 @@ pub(crate) struct Offer {
     pub gain: f64,
     pub column: usize,
     pub cut: Cut,
-    /// For a two-way cut, the weight on one side. For [`Cut::Groups`], the split information if it is multiway.
+    /// For a two-way cut, the weight on one side. For [`Cut::Multiway`], the split information.
     pub balance: f64,
 }
 

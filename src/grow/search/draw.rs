@@ -15,20 +15,20 @@ pub(crate) struct Drawn {
 }
 
 impl Drawn {
-    /// Draws the columns at these `places` of a shuffle that depends only on `seed`. The places before them must
+    /// Draws the columns at these `places` of a shuffle of `read` that depends only on `seed`. The places before them must
     /// have been dealt.
     #[inline]
-    pub fn deal(&mut self, seed: u64, columns: usize, places: Range<usize>) -> Result<()> {
-        if places.len() == columns {
+    pub fn deal(&mut self, seed: u64, read: &[u32], columns: usize, places: Range<usize>) -> Result<()> {
+        if places.len() == read.len() {
             return Ok(());
         }
         if places.start == 0 {
             self.deck.clear();
-            self.deck.try_extend(0..columns as u32)?;
+            self.deck.try_extend(read.iter().copied())?;
         }
         self.marks.scratch(columns)?.fill(false);
         for place in places {
-            let pick = ((mix(!seed, place as u64) >> 32) * (columns - place) as u64) >> 32;
+            let pick = ((mix(!seed, place as u64) >> 32) * (read.len() - place) as u64) >> 32;
             self.deck.swap(place, place + pick as usize);
             self.marks[self.deck[place] as usize] = true;
         }

@@ -1,14 +1,16 @@
 //! C4.5's choice among the columns' best splits (Quinlan, 1996: release 8).
 
 use super::contest::{Cut, Offer};
-use super::groups::x_log2_x;
 use super::lists::List;
 use super::targets::Targets;
-use crate::grow::criterion::TIE;
+use crate::grow::criterion::{TIE, x_log2_x};
 use crate::grow::entry;
 
 /// Two branches of every split must weigh this much.
 pub(crate) const MIN_BRANCH_WEIGHT: f64 = 2.0;
+
+/// A column with at least this many categories for each row of the table is left out of the mean gain.
+pub(crate) const MANY_VALUES: f64 = 0.3;
 
 /// The least weight on each side of a threshold.
 pub(super) fn min_side_weight(node_weight: f64, classes: usize) -> f64 {
@@ -53,18 +55,20 @@ pub(super) fn list_thresholds(targets: &Targets, list: &List) -> usize {
 pub(super) fn choose(
     winners: &mut Vec<Offer>,
     charges: &[f64],
+    is_in_mean: impl Fn(usize) -> bool,
     weight: f64,
     tolerance: f64,
 ) -> Option<Offer> {
     let net_gain = |offer: &Offer| offer.gain - charges[offer.column].max(0.0);
     winners.retain(|offer| charges[offer.column] < 0.0 || net_gain(offer) > tolerance);
-    let mean = winners.iter().map(net_gain).sum::<f64>() / winners.len() as f64;
+    let counted = winners.iter().filter(|offer| is_in_mean(offer.column));
+    let mean = counted.clone().map(net_gain).sum::<f64>() / counted.count().max(1) as f64;
     let (mut best, mut best_ratio) = (None, 0.0);
     for offer in
         winners.iter().filter(|offer| net_gain(offer) > tolerance && net_gain(offer) >= mean - tolerance)
     {
         let split_information = match offer.cut {
-            Cut::Groups => offer.balance,
+            Cut::Multiway => offer.balance,
             _ => (x_log2_x(weight) - (x_log2_x(offer.balance) + x_log2_x(weight - offer.balance))) / weight,
         };
         let ratio = net_gain(offer) / split_information;

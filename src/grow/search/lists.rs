@@ -73,6 +73,7 @@ impl ListSearch {
         let block = (rows.isqrt() * 3 / 4).max(targets.planes()).next_multiple_of(16).min(rows);
         self.walker.prepare(targets.planes(), block)?;
         for lists in lists.chunks((BATCH_SUMS / (rows.div_ceil(block) * targets.planes())).max(1)) {
+            targets.workers.check()?;
             dispatch!(level, simd => self.sum_blocks(simd, targets, lists, block))?;
             dispatch!(level, simd => self.walk_promising(simd, targets, lists, block, contest))?;
         }

@@ -3,10 +3,12 @@
 
 use fearless_simd::{f64x8, i32x16, i64x8, prelude::*};
 
+use super::groups::Part;
 use crate::grow::census::{Census, ClassRun};
 use crate::grow::criterion::{self, LANES, Lanes, Scorer, add_to, splat};
 use crate::grow::entry::{self, Entry};
 use crate::memory::TryVec;
+use crate::workers::Workers;
 use crate::{Criterion, Result};
 
 /// Up to this many classes, a vector comparison for each beats an addition for each row.
@@ -26,6 +28,7 @@ pub(crate) struct Targets<'a> {
     pub rows: usize,
     /// The fewest rows on a side.
     pub min_rows: usize,
+    pub workers: &'a Workers,
 }
 
 /// What [`Targets`] borrows.
@@ -46,6 +49,7 @@ impl TargetTables {
         runs: &[ClassRun],
         weights: &'a [f64],
         moments: &'a [f64],
+        workers: &'a Workers,
     ) -> Result<Targets<'a>> {
         let totals = self.totals.scratch(if runs.is_empty() { 2 } else { runs.len() })?;
         let class_starts = self.class_starts.scratch(runs.len())?;
@@ -77,6 +81,7 @@ impl TargetTables {
             moments,
             rows: census.rows,
             min_rows: 1,
+            workers,
         })
     }
 }
@@ -96,6 +101,15 @@ impl Targets<'_> {
     #[inline(always)]
     pub fn weight(&self, entry: Entry) -> f64 {
         self.weights.get(entry::row(entry)).map_or(1.0, |&weight| weight)
+    }
+
+    /// The weight of each class that is in `planes`, or their moment.
+    #[inline(always)]
+    pub fn parts(&self, planes: &[f64]) -> impl Iterator<Item = Part> {
+        let is_regression = !self.moments.is_empty();
+        let parts =
+            criterion::class_weights(planes).enumerate().map(|(index, amount)| Part { index, amount });
+        parts.filter(move |part| if is_regression { part.index == 1 } else { part.amount > 0.0 })
     }
 
     /// Writes the planes of `entries`.

@@ -79,6 +79,7 @@ impl Walker {
                     _ => self.score_steps(simd, targets, &mut left),
                 };
                 self.left = left;
+                targets.workers.check()?;
                 let boarded = std::mem::take(&mut self.boarded);
                 contest.harvest(&self.passes[..boarded], &self.steps[..self.block], most)
             },
@@ -92,6 +93,10 @@ impl Walker {
         let (addresses, targets) = (self.addresses, *targets);
         let (mut most, mut place) = (none, splat(simd, 0.0));
         for (offset, step) in self.steps[..self.block].iter_mut().enumerate() {
+            // With thousands of classes, one walk takes seconds.
+            if left.len() > 2 && targets.workers.is_cancelled() {
+                break;
+            }
             let mut entries = [0; LANES];
             for lane in 0..LANES {
                 // SAFETY: `board` took the address from `self.block` entries of a list that outlives this search.

@@ -35,6 +35,19 @@ pub fn fit_and_check(table: &Table, params: &Params) -> Model {
     let cuts = if params.algorithm == Algorithm::Id3 { table.cuts(params) } else { Vec::new() };
     let counter = Counter { table, labels: &labels, origin: 0.0 };
     let root = counter.tally(&table.present_rows());
+    let (mut categories, mut usable) = (Vec::new(), 0);
+    for column in 0..table.x.ncols() {
+        let (groups, missing) = counter.groups(&table.present_rows(), column, |value| value);
+        let is_categorical = table.categorical.contains(&column);
+        let values = match cuts.get(column) {
+            Some(cuts) if !is_categorical => groups.len().min(cuts.len() + 1),
+            _ => groups.len(),
+        };
+        categories.push(if is_categorical { values } else { 0 });
+        usable += usize::from(values + missing.len().min(1) > 1);
+    }
+    let has_repeats = (0..table.x.nrows()).all(|row| table.weight(row).fract() == 0.0);
+    let (row_weight, mut is_charged) = (table.row_weight(), usable > 1);
 
     let (mut pending, mut visited) = (vec![(0, 0, table.present_rows())], 0);
     while let Some((index, depth, rows)) = pending.pop() {
@@ -43,7 +56,24 @@ pub fn fit_and_check(table: &Table, params: &Params) -> Model {
         let counter = Counter { origin, ..counter };
         let tally = counter.tally(&rows);
         let whole = Branch::new(&tally, criterion, params);
-        let search = Search { counter, params, criterion, root: &root, cuts: &cuts, rows: &rows, whole };
+        let mut search = Search {
+            counter,
+            params,
+            criterion,
+            root: &root,
+            cuts: &cuts,
+            categories: &categories,
+            is_charged,
+            has_repeats,
+            row_weight,
+            rows: &rows,
+            whole,
+        };
+        // A tree whose root has no other split goes without the charge.
+        if depth == 0 && params.algorithm != Algorithm::C45 && categories.iter().any(|&count| count > 12) {
+            search.is_charged &= (0..categories.len()).any(|column| search.candidates(column).may_split());
+            is_charged = search.is_charged;
+        }
         let node = Node::new(index, depth, tally, search);
         node.check_summary(model.tree().summary(index));
         match model.tree().split(index) {
@@ -147,7 +177,7 @@ impl<'a> Node<'a> {
     /// Whether a split reaches every least gain, when its own gain is moved by `slack`.
     fn gains_enough(&self, split: &Candidate, slack: f64) -> bool {
         let Search { params, root, criterion, .. } = self.search;
-        let gain = split.gain + slack;
+        let gain = split.gain + split.luck + slack;
         (criterion != Criterion::SquaredError || gain > 0.0)
             && (params.min_impurity_decrease == 0.0 || gain / root.weight >= params.min_impurity_decrease)
             && (params.min_info_gain == 0.0 || split.bits + slack / self.tally.weight >= params.min_info_gain)
@@ -171,18 +201,22 @@ impl<'a> Node<'a> {
         near
     }
 
-    /// The splits that C4.5 may choose, with `None` for a leaf.
-    fn best_by_ratio(&self, columns: &[Candidates]) -> Vec<Option<Candidate>> {
+    /// The splits that C4.5 may choose among the `drawn` columns, with `None` for a leaf.
+    fn best_by_ratio(&self, columns: &[Candidates], drawn: impl Fn(usize) -> bool) -> Vec<Option<Candidate>> {
         let (tied, apart) = (self.tied, self.apart);
         let mut entries: Vec<Candidate> = Vec::new();
         let (mut surely_counted, mut maybe_counted) = (Vec::new(), Vec::new());
-        for (column, Candidates { list, charge, .. }) in columns.iter().enumerate() {
+        for (column, Candidates { list, charge, .. }) in
+            columns.iter().enumerate().filter(|column| drawn(column.0))
+        {
             let best = self.best_of(list.iter());
             let Some(gain) = best.first().map(|split| split.gain - charge) else { continue };
             // A numeric column counts towards the mean only if it has paid its charge.
             let is_free = !self.search.has_thresholds(column);
-            surely_counted.extend((is_free || gain > apart).then_some(gain));
-            maybe_counted.extend((is_free || gain > tied).then_some(gain));
+            if self.search.is_in_mean(column) {
+                surely_counted.extend((is_free || gain > apart).then_some(gain));
+                maybe_counted.extend((is_free || gain > tied).then_some(gain));
+            }
             entries.extend(best.iter().map(|&split| Candidate { gain, ..split }).filter(|_| gain > tied));
         }
         let mean = |gains: &[f64]| gains.iter().sum::<f64>() / gains.len().max(1) as f64;
@@ -216,17 +250,26 @@ impl<'a> Node<'a> {
         }
         let (params, columns) = (self.search.params, self.columns());
         let best: Vec<Option<Candidate>> = match params.algorithm {
-            Algorithm::C45 => self.best_by_ratio(&columns),
+            Algorithm::C45 if params.max_features != MaxFeatures::All => {
+                // Draws go on until a column can split, and any that can may have been the best of its draw.
+                let alone =
+                    (0..columns.len()).map(|own| self.best_by_ratio(&columns, |column| column == own));
+                let may_stop = alone.clone().all(|best| best.iter().any(Option::is_none));
+                alone.flatten().filter(|split| split.is_some() || may_stop).collect()
+            }
+            Algorithm::C45 => self.best_by_ratio(&columns, |_| true),
             // Any column may have been the best of the draw.
             _ if params.max_features != MaxFeatures::All => {
                 columns.iter().flat_map(|column| self.best_of(column.list.iter())).map(Some).collect()
             }
             _ => self.best_of(columns.iter().flat_map(|column| &column.list)).into_iter().map(Some).collect(),
         };
-        // A subset that is better by Gini than any listed may gain fewer bits.
-        let unknown_bits = params.min_info_gain > 0.0
-            && self.search.criterion == Criterion::Gini
-            && columns.iter().any(|column| column.partial);
+        // A subset that is better by Gini than any listed may gain fewer bits, and by gain ratio anything may follow.
+        let unknown_bits = columns.iter().any(|column| column.partial)
+            && (params.min_info_gain > 0.0
+                || params.min_impurity_decrease > 0.0
+                    && self.search.categories.iter().any(|&count| count > 12)
+                || params.algorithm == Algorithm::C45);
         let falls_short =
             |split: &Option<Candidate>| split.is_none_or(|split| !self.gains_enough(&split, -self.apart));
         assert!(best.is_empty() || unknown_bits || best.iter().any(falls_short), "a leaf, despite {best:?}");
@@ -246,25 +289,44 @@ impl<'a> Node<'a> {
         let scores: Vec<Branch> = tallies.iter().map(|tally| self.search.branch(tally)).collect();
         let chosen =
             self.search.score(rank, &scores).unwrap_or_else(|| panic!("{split:?} has a small branch"));
+        let share = if split.test == Test::Present { 1.0 } else { self.search.real_share(split.column) };
+        assert!(share > 0.0, "{split:?} does no better than chance");
+        let chosen = chosen.charged(share);
         let slack = if self.search.criterion == Criterion::SquaredError { -self.tied } else { self.apart };
         assert!(self.gains_enough(&chosen, slack), "{chosen:?} gains too little");
 
         let mut columns = self.columns();
-        let (count, mut own) = (columns.len(), split.column);
-        if params.max_features != MaxFeatures::All {
+        let (count, own, size) = (columns.len(), split.column, params.max_features.of(columns.len()));
+        let is_columns_best = columns[own].list.iter().all(|other| other.gain <= chosen.gain + self.apart);
+        if columns[own].partial {
+            columns[own].list.push(chosen);
+        }
+        let best: Vec<Candidate> = if params.algorithm == Algorithm::C45 {
+            if (0..count).any(|column| column != own && columns[column].partial) {
+                // The mean gain is not known.
+                vec![chosen]
+            } else if size == count {
+                self.best_by_ratio(&columns, |_| true).into_iter().flatten().collect()
+            } else {
+                // The draw is not known, but it is some set of that size, or what the earlier draws left.
+                let draws = (0..1_u32 << count).filter(|draw| {
+                    draw >> own & 1 == 1 && [size, count % size].contains(&(draw.count_ones() as usize))
+                });
+                draws
+                    .flat_map(|draw| self.best_by_ratio(&columns, |column| draw >> column & 1 == 1))
+                    .flatten()
+                    .collect()
+            }
+        } else if size < count {
             // The draw is not known, but it holds no column that is better than the chosen one.
             let level = chosen.gain + self.apart;
-            let drawn = columns.swap_remove(own);
             let worse = columns.iter().filter(|column| column.list.iter().all(|other| other.gain <= level));
-            assert!(worse.count() + 1 >= params.max_features.of(count), "too few columns were drawn");
-            (columns, own) = (vec![drawn], 0);
-        }
-        let best: Vec<Candidate> = match params.algorithm {
-            Algorithm::C45 => self.best_by_ratio(&columns).into_iter().flatten().collect(),
-            _ => self.best_of(columns.iter().flat_map(|column| &column.list).chain([&chosen])),
+            assert!(worse.count() >= size, "too few columns were drawn");
+            self.best_of(columns[own].list.iter().chain([&chosen]))
+        } else {
+            self.best_of(columns.iter().flat_map(|column| &column.list).chain([&chosen]))
         };
-        let allowed = chosen.gain >= greatest(columns[own].list.iter().map(|other| other.gain)) - self.apart
-            && best.iter().any(|other| other.rank == rank);
+        let allowed = is_columns_best && best.iter().any(|other| other.rank == rank);
         assert!(allowed, "{split:?} is {chosen:?}, but the best is {best:?}");
         branches
     }
@@ -276,20 +338,25 @@ impl<'a> Node<'a> {
         let keys: Vec<f64> = groups.iter().map(|group| group.key).collect();
         let heaviest = first_heaviest(&branches.iter().map(|branch| branch.weight).collect::<Vec<_>>());
         assert!(!missing.is_empty() || split.missing == heaviest, "{split:?} sends missing values astray");
-        let two_way = search.params.algorithm == Algorithm::Cart;
+        let two_way = search.params.algorithm == Algorithm::Cart || search.has_rare_value(column);
         match split.test {
             Test::Present => {
                 assert_eq!(split.missing, 1);
                 return search.rank_of_present(column);
             }
+            Test::Threshold(threshold) if !search.has_thresholds(column) => {
+                assert!(
+                    two_way
+                        && keys.iter().any(|&key| search.cuts[column].get(key as usize) == Some(&threshold))
+                );
+            }
             Test::Threshold(threshold) => {
-                assert!(search.has_thresholds(column));
                 let above = keys.partition_point(|&key| key <= threshold);
                 assert_midpoint(threshold, keys[above - 1], keys[above], search.counter.table.single);
                 return (column, keys[above - 1], !missing.is_empty() && split.missing == 0);
             }
             Test::Intervals(intervals) => {
-                assert!(!search.is_categorical(column) && !search.has_thresholds(column));
+                assert!(!search.is_categorical(column) && !search.has_thresholds(column) && !two_way);
                 let bounds = [&[f64::NEG_INFINITY], &search.cuts[column][..], &[f64::INFINITY]].concat();
                 let seen = keys.iter().map(|&key| [bounds[key as usize], bounds[key as usize + 1]]);
                 assert_eq!(intervals, seen.collect::<Vec<_>>());

@@ -14,8 +14,10 @@ pub type Rank = (usize, f64, bool);
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Candidate {
     pub rank: Rank,
-    /// The fall in weight times impurity.
+    /// The fall in weight times impurity, less `luck`.
     pub gain: f64,
+    /// The part of it that is put down to chance, in a column of many categories.
+    pub luck: f64,
     /// The information gain in bits, where a setting needs it.
     pub bits: f64,
     /// Weight times the entropy of the branches' sizes, for C4.5.
@@ -43,6 +45,7 @@ pub struct Candidates {
     pub charge: f64,
 }
 
+#[derive(Clone, Copy)]
 pub struct Search<'a> {
     pub counter: Counter<'a>,
     pub params: &'a Params,
@@ -50,8 +53,27 @@ pub struct Search<'a> {
     pub root: &'a Tally,
     /// ID3's cuts, by column.
     pub cuts: &'a [Vec<f64>],
+    /// By column, the table's categories; 0 for a numeric column.
+    pub categories: &'a [usize],
+    /// Whether columns of many categories are charged for them.
+    pub is_charged: bool,
+    /// Whether the table's weights are all whole.
+    pub has_repeats: bool,
+    pub row_weight: f64,
     pub rows: &'a [usize],
     pub whole: Branch,
+}
+
+impl Candidates {
+    pub fn may_split(&self) -> bool {
+        self.partial || !self.list.is_empty()
+    }
+}
+
+impl Candidate {
+    pub fn charged(self, share: f64) -> Self {
+        Self { gain: self.gain * share, luck: self.gain * (1.0 - share), ..self }
+    }
 }
 
 impl Branch {
@@ -87,12 +109,14 @@ impl Search<'_> {
     }
 
     pub fn rank_of_present(&self, column: usize) -> Rank {
-        let among_subsets = self.is_categorical(column) && self.params.algorithm == Algorithm::Cart;
+        let among_subsets = !self.has_thresholds(column)
+            && (self.params.algorithm == Algorithm::Cart || self.has_rare_value(column));
         (column, if among_subsets { 0.0 } else { f64::INFINITY }, false)
     }
 
     fn least_c45_side(&self) -> f64 {
-        (0.1 * self.whole.weight / self.root.class_count() as f64).clamp(2.0, 25.0)
+        (0.1 * self.whole.weight / self.root.class_count() as f64)
+            .clamp(2.0 * self.row_weight, 25.0 * self.row_weight)
     }
 
     /// The bits that name one of the thresholds with enough weight of present values on each side.
@@ -103,27 +127,70 @@ impl Search<'_> {
             left += group.weight;
             count += u32::from(reaches(left.min(whole - left), least));
         }
-        f64::from(count.max(1)).log2()
+        f64::from(count.max(1)).log2() * self.row_weight
+    }
+
+    /// The share of a column's gain that counts, by one-way analysis of variance over its categories.
+    pub fn real_share(&self, column: usize) -> f64 {
+        let table_rows = if self.has_repeats { self.root.weight } else { self.root.rows as f64 };
+        let count = self.categories[column];
+        let is_many =
+            self.params.algorithm != Algorithm::Cart || count > 32 || count as f64 > 0.3 * table_rows;
+        if !self.is_charged || count <= 12 || !is_many {
+            return 1.0;
+        }
+        let (groups, missing) = self.groups(column);
+        let sets = groups.iter().map(|group| &group.rows).chain((!missing.is_empty()).then_some(&missing));
+        let measure =
+            if self.criterion == Criterion::SquaredError { self.criterion } else { Criterion::Gini };
+        let within: f64 = sets.clone().map(|rows| self.counter.tally(rows).cost(measure)).sum();
+        let explained = 1.0 - within / self.counter.tally(self.rows).cost(measure);
+        let (k, count, weight) = (sets.count() as f64, self.rows.len() as f64, self.whole.weight);
+        let squares: f64 =
+            self.rows.iter().map(|&row| (self.counter.table.weight(row) / weight).powi(2)).sum();
+        let n = if self.has_repeats { weight } else { k + (count - k) / (squares * count) };
+        // The mean and the variance of a beta distribution.
+        let (a, b) = ((k - 1.0) / 2.0, (n - k) / 2.0);
+        let deviation = (a * b / ((a + b).powi(2) * (a + b + 1.0))).sqrt();
+        let mean = a / (a + b);
+        if explained > (mean + 3.0 * deviation) * (1.0 + 1e-9) { 1.0 - mean / explained } else { 0.0 }
+    }
+
+    /// Whether ID3 or C4.5 must split the column in two, since a value is too rare for its own branch.
+    pub fn has_rare_value(&self, column: usize) -> bool {
+        let (groups, _) = self.groups(column);
+        groups.len() > 2
+            && groups.iter().any(|group| !self.fits(&self.branch(&self.counter.tally(&group.rows))))
+    }
+
+    /// Whether C4.5 counts the column towards the mean gain.
+    pub fn is_in_mean(&self, column: usize) -> bool {
+        let is_many =
+            |&categories: &usize| reaches(categories as f64, 0.3 * self.root.weight / self.row_weight);
+        !is_many(&self.categories[column]) || self.categories.iter().all(is_many)
+    }
+
+    fn fits(&self, branch: &Branch) -> bool {
+        branch.rows >= self.params.min_samples_leaf
+            && reaches(branch.weight, self.params.min_weight_fraction_leaf * self.root.weight)
     }
 
     /// Scores a split, or gives `None` if it breaks a limit on the size of its branches.
     pub fn score(&self, rank: Rank, branches: &[Branch]) -> Option<Candidate> {
-        let least_weight = self.params.min_weight_fraction_leaf * self.root.weight;
-        let fits = |branch: &Branch| {
-            branch.rows >= self.params.min_samples_leaf && reaches(branch.weight, least_weight)
-        };
         let mut split_info = 0.0;
         if self.params.algorithm == Algorithm::C45 {
-            let least = if self.has_thresholds(rank.0) { self.least_c45_side() } else { 2.0 };
+            let least =
+                if self.has_thresholds(rank.0) { self.least_c45_side() } else { 2.0 * self.row_weight };
             branches.iter().filter(|branch| reaches(branch.weight, least)).nth(1)?;
             split_info = entropy_cost(&branches.iter().map(|branch| branch.weight).collect::<Vec<_>>());
         }
         let total = |part: fn(&Branch) -> f64| branches.iter().map(part).sum::<f64>();
-        branches.iter().all(fits).then(|| Candidate {
+        branches.iter().all(|branch| self.fits(branch)).then(|| Candidate {
             rank,
             gain: self.whole.cost - total(|branch| branch.cost),
             bits: (self.whole.entropy - total(|branch| branch.entropy)) / self.whole.weight,
             split_info,
+            luck: 0.0,
             fingerprint: branches.iter().fold(0, |sum, branch| sum.wrapping_add(branch.fingerprint)),
         })
     }
@@ -137,8 +204,18 @@ impl Search<'_> {
             match self.params.algorithm {
                 _ if self.has_thresholds(column) => found.list = self.thresholds(column, &groups, &missing),
                 Algorithm::Cart => found = self.subsets(column, tallies(), &missing),
-                _ => found.list = self.multiway(column, &tallies(), &missing),
+                _ if !self.has_rare_value(column) => found.list = self.multiway(column, &tallies(), &missing),
+                _ if self.is_categorical(column) => found = self.subsets(column, tallies(), &missing),
+                _ => {
+                    found.list = self.thresholds(column, &groups, &missing);
+                    found.list.iter_mut().for_each(|split| split.rank = (column, 0.0, false));
+                }
             }
+            let share = self.real_share(column);
+            if share == 0.0 {
+                found = Candidates::default();
+            }
+            found.list.iter_mut().for_each(|split| *split = split.charged(share));
         }
         if self.params.algorithm == Algorithm::C45 && self.has_thresholds(column) {
             found.charge = self.charge(&tallies());

@@ -1,0 +1,146 @@
+//! Deals rows into folds, so that no fold is scored on rows that its tree has as good as seen.
+
+use std::cmp::Reverse;
+use std::hash::Hash;
+
+use hashbrown::HashMap;
+
+use crate::data::Sample;
+use crate::error::ensure;
+use crate::grow::mix;
+use crate::memory::{self, TryVec};
+use crate::workers::Workers;
+use crate::{Error, Result, Schema};
+
+/// The parts that the rows are dealt into.
+pub(super) const FOLDS: usize = 5;
+/// From this many rows on, the search is kept to the time of a few plain fits.
+pub(super) const LARGE: usize = 10_000;
+/// Copies share a fold once they make up one row in this many. Where most rows stand alone, the few copies come
+/// from the source, and later rows will have their share of them.
+const RAREST_COPIES: usize = 4;
+/// A column with more distinct numbers than this is a measurement, which rows share by being copies.
+const DISCRETE_VALUES: usize = 32;
+/// A row of discrete values that comes this often is a common case, which later rows will repeat.
+const COMMON_COPIES: usize = 16;
+/// Copies are no accident if there are this many times more than independent columns would give.
+const EXCESS_COPIES: f64 = 4.0;
+
+pub(super) struct Folds {
+    /// By row of `x`.
+    pub of_row: Vec<u8>,
+    /// The folds that have rows.
+    pub count: usize,
+    /// The groups, or the rows and sets of copies, that were dealt.
+    sets: usize,
+    /// The share of the rows that are not copies of another.
+    pub distinct_share: f64,
+}
+
+impl Folds {
+    /// Puts every row in no fold, for when a validation set gives the scores.
+    pub fn none(sample: &Sample) -> Result<Self> {
+        Ok(Self { of_row: memory::filled(sample.x.rows(), u8::MAX)?, count: 0, sets: 0, distinct_share: 1.0 })
+    }
+
+    /// The rows of a group, or else copies of a row, share a fold. Otherwise like rows go to different folds, so each
+    /// fold has its share of every class or of every range of y.
+    pub fn deal(sample: &Sample, schema: &Schema, seed: u64, workers: &Workers) -> Result<Self> {
+        let columns = memory::collect(sample.read_columns(schema))?;
+        let mut rows = sample.in_value_order(&sample.rows, &columns, workers)?;
+        let mut sets = match sample.groups {
+            Some(groups) => by_group(&mut rows, groups)?,
+            None => by_copies(&rows, &columns, sample, schema, workers)?,
+        };
+        let mut folds = Self { count: sets.len().min(FOLDS), sets: sets.len(), ..Self::none(sample)? };
+        if sample.groups.is_none() {
+            folds.distinct_share = sets.len() as f64 / sample.rows.len() as f64;
+        }
+        // Sets of about one size are dealt together, which keeps the folds even.
+        sets.sort_unstable_by_key(|set| (Reverse(set.len().ilog2()), set.as_ptr()));
+        for (round, index) in sets.chunks(FOLDS).zip(0..) {
+            let first = (mix(seed, index) % round.len() as u64) as usize;
+            for (place, set) in round.iter().enumerate() {
+                set.iter()
+                    .for_each(|&row| folds.of_row[row as usize] = ((first + place) % round.len()) as u8);
+            }
+        }
+        Ok(folds)
+    }
+
+    /// How many folds to score in place of `planned` even ones. Large groups can leave a fold with few rows, or with
+    /// so few groups that its score is luck.
+    pub fn scored(&self, planned: usize) -> usize {
+        if planned > 0 && self.sets < LARGE {
+            return self.count;
+        }
+        let rows_in = |folds: usize| self.of_row.iter().filter(|&&fold| usize::from(fold) < folds).count();
+        let is_enough = |&folds: &usize| 2 * rows_in(folds) * FOLDS >= planned * rows_in(FOLDS);
+        (planned..self.count).find(is_enough).unwrap_or(self.count)
+    }
+}
+
+/// The rows of each group, with the groups in the order of their first rows.
+fn by_group<'r>(rows: &'r mut [u32], groups: &[i64]) -> Result<Vec<&'r [u32]>> {
+    let (group, mut first_places) = (|row: u32| groups[row as usize], HashMap::new());
+    for (place, &row) in rows.iter().enumerate() {
+        entry(&mut first_places, group(row), place)?;
+    }
+    ensure!(
+        first_places.len() > 1 || rows.len() == 1,
+        Data,
+        "groups puts every row in one group; \"auto\" needs at least two, so that it can hold one out"
+    );
+    rows.sort_unstable_by_key(|&row| first_places[&group(row)]);
+    memory::collect(rows.chunk_by(|&a, &b| group(a) == group(b)))
+}
+
+/// Each row alone, but for copies that later rows would not repeat, such as those that a join or oversampling made.
+/// A tree would be scored on having learnt those by heart.
+fn by_copies<'r>(
+    rows: &'r [u32],
+    columns: &[usize],
+    sample: &Sample,
+    schema: &Schema,
+    workers: &Workers,
+) -> Result<Vec<&'r [u32]>> {
+    let runs = memory::collect(rows.chunk_by(|&a, &b| sample.compare(a, b, columns).is_eq()))?;
+    if (rows.len() - runs.len()) * RAREST_COPIES < rows.len() {
+        return memory::collect(rows.chunks(1));
+    }
+    // By run: a hash of its cells, the copies that independent columns would give, and whether a measurement is its own.
+    let mut facts = memory::filled(runs.len(), (0, rows.len() as f64, false))?;
+    let mut counts = HashMap::new();
+    for &column in columns {
+        workers.check()?;
+        let cell = |run: &[u32]| sample.plain_cell(run[0], column).to_bits();
+        counts.clear();
+        for run in &runs {
+            *entry(&mut counts, cell(run), 0)? += run.len();
+        }
+        let is_measured = schema.columns[column].kind.is_ordered() && counts.len() > DISCRETE_VALUES;
+        for (run, (hash, expected, is_unique)) in runs.iter().zip(&mut facts) {
+            let count = counts[&cell(run)];
+            *hash = mix(*hash ^ cell(run), 0);
+            *expected *= count as f64 / rows.len() as f64;
+            *is_unique |= is_measured && count == run.len();
+        }
+    }
+    // The same cells with another y show that the rows were drawn apart.
+    counts.clear();
+    for &(hash, ..) in &facts {
+        *entry(&mut counts, hash, 0)? += 1;
+    }
+    let mut sets = Vec::new();
+    for (run, (hash, expected, is_unique)) in runs.into_iter().zip(facts) {
+        let is_unlikely = run.len() < COMMON_COPIES && (run.len() - 1) as f64 > EXCESS_COPIES * expected;
+        let leaks = counts[&hash] == 1 && (is_unique || is_unlikely);
+        sets.try_extend(run.chunks(if leaks { run.len() } else { 1 }))?;
+    }
+    Ok(sets)
+}
+
+fn entry<K: Eq + Hash>(map: &mut HashMap<K, usize>, key: K, initial: usize) -> Result<&mut usize> {
+    map.try_reserve(1).map_err(|_| Error::OutOfMemory)?;
+    Ok(map.entry(key).or_insert(initial))
+}

@@ -1,0 +1,150 @@
+//! Columns of many categories: noise costs nothing, and what is real is still used.
+
+use cdtree::ndarray::Array2;
+use cdtree::{ClassWeight, ColumnKind, MaxFeatures, Params, Schema, Trainer};
+use fastrand::Rng;
+
+use crate::oracle::fit_and_check;
+use crate::table::{Answers, Table, auto, c45, cart, cart_by_entropy, id3};
+
+const UNSEEN: usize = 4000;
+
+/// Each with whether it classifies.
+fn learners() -> [(Params, bool); 7] {
+    [
+        (cart(), true),
+        (cart_by_entropy(), true),
+        (id3(0), true),
+        (c45(), true),
+        (auto(), true),
+        (cart(), false),
+        (auto(), false),
+    ]
+}
+
+/// Columns for `first(row)`, sex and age. Sex gives the label 8 times in 10, or shifts the number.
+fn people(seed: u64, rows: usize, classify: bool, mut first: impl FnMut(usize) -> f64) -> Table {
+    let mut rng = Rng::with_seed(seed);
+    let x = Array2::from_shape_fn((rows + UNSEEN, 3), |(row, column)| match column {
+        0 => first(row),
+        1 => rng.u8(..2).into(),
+        _ => rng.u8(18..80).into(),
+    });
+    let y = answers(x.column(1).iter().map(|&sex| sex > 0.0), classify, &mut rng);
+    Table::new(x, y)
+}
+
+fn answers(signal: impl Iterator<Item = bool>, classify: bool, rng: &mut Rng) -> Answers {
+    match classify {
+        true => Answers::Labels(signal.map(|is_set| i32::from(is_set ^ (rng.u8(..5) == 0))).collect()),
+        false => Answers::Values(signal.map(|is_set| f64::from(is_set) + rng.f64()).collect()),
+    }
+}
+
+fn held_out_score(table: &Table, params: &Params) -> f64 {
+    let rows: Vec<usize> = (0..table.x.nrows()).collect();
+    let (train, test) = rows.split_at(rows.len() - UNSEEN);
+    table.select(test).score(&table.select(train).fit(params))
+}
+
+#[test]
+fn a_categorical_column_of_noise_costs_no_more_than_a_numeric_one() {
+    for (params, classify) in learners() {
+        let score = |levels: Option<usize>| {
+            let scores = (0..3).map(|seed| {
+                let mut rng = Rng::with_seed(seed + 100);
+                let table = people(seed, 600, classify, |row| match levels {
+                    None => rng.f64(),
+                    Some(usize::MAX) => row as f64,
+                    Some(levels) => rng.usize(..levels) as f64,
+                });
+                held_out_score(&table.categorical(if levels.is_some() { &[0] } else { &[] }), &params)
+            });
+            scores.sum::<f64>() / 3.0
+        };
+        let numeric = score(None);
+        for levels in [50, 300, 1500, usize::MAX] {
+            let score = score(Some(levels));
+            assert!(score >= numeric - 0.01, "{levels} levels: {score}, not {numeric}, for {params:?}");
+        }
+    }
+}
+
+#[test]
+fn a_category_for_each_row_is_never_used_whatever_the_weights() {
+    for (params, classify) in learners() {
+        let table =
+            people(1, 400, classify, |row| row as f64).categorical(&[0]).select(&Vec::from_iter(0..400));
+        let uneven: Vec<f64> = (0..400).map(|row| 100.5 + f64::from(row % 7) * 300.0).collect();
+        let class_weight = if classify { ClassWeight::ByLabel(vec![(1, 3.0)]) } else { ClassWeight::Uniform };
+        for model in [
+            table.fit(&params),
+            table.clone().weighted(&uneven).fit(&params),
+            table.clone().weighted(&[0.0025; 400]).fit(&params),
+            table.fit(&Params { class_weight, ..params.clone() }),
+        ] {
+            let importances = model.feature_importances().unwrap();
+            assert!(importances[0] == 0.0 && importances[1] > 0.0, "{importances:?} for {params:?}");
+        }
+    }
+}
+
+#[test]
+fn an_informative_column_of_1000_levels_is_used() {
+    for (params, classify) in learners() {
+        let mut rng = Rng::with_seed(2);
+        let mut table = people(3, 10_000, classify, |_| rng.u32(..1000).into()).categorical(&[0]);
+        table.y = answers(table.x.column(0).iter().map(|level| level % 2.0 == 0.0), classify, &mut rng);
+        let score = held_out_score(&table, &params);
+        assert!(score > if classify { 0.66 } else { 0.5 }, "{score} for {params:?}");
+    }
+}
+
+#[test]
+fn columns_that_only_tell_together_are_found() {
+    let x = Array2::from_shape_fn((1600, 2), |(row, column)| [row % 20, row / 20 % 20][column] as f64);
+    let labels = x.rows().into_iter().map(|row| row.sum() as i32 % 2).collect();
+    let table = Table::new(x, Answers::Labels(labels)).categorical(&[0, 1]);
+    for params in [cart(), id3(0)] {
+        assert_eq!(table.score(&fit_and_check(&table, &params)), 1.0);
+    }
+}
+
+#[test]
+fn an_identifier_changes_nothing() {
+    for (params, classify) in learners() {
+        let params = Params { max_features: MaxFeatures::Fraction(0.7), ..params };
+        let table = people(4, 0, classify, |row| row as f64).select(&Vec::from_iter(0..400));
+        let mut schema = Schema::with_categorical(3, &[]).unwrap();
+        schema.columns[0].kind = ColumnKind::Identifier;
+        let with = Trainer::new(&params).schema(&schema).fit(&table.dataset(&(&table.x).into())).unwrap();
+        let rest = Table::new(table.x.slice(cdtree::ndarray::s![.., 1..]).to_owned(), table.y.clone());
+        assert_eq!(with.apply(&table.x).unwrap(), rest.fit(&params).apply(&rest.x).unwrap(), "{params:?}");
+    }
+}
+
+/// A table of classes by categories would take 8 GB.
+#[test]
+fn cost_follows_the_rows_and_not_classes_times_categories() {
+    let x: Vec<f64> = (0..300_000).map(|row| f64::from(row / 3)).collect();
+    let labels: Vec<i32> = (0..300_000).map(|row| row / 3 % 10_000).collect();
+    let table = Table::labelled(&x, &labels).categorical(&[0]);
+    for (params, leaves) in [(cart(), 2), (cart_by_entropy(), 2), (id3(0), 100_000), (c45(), 100_000)] {
+        let model = table.fit(&Params { max_depth: Some(1), ..params });
+        let tree = model.tree();
+        assert_eq!(tree.leaf_count(), leaves);
+        assert!(tree.children(0).any(|child| tree.summary(child).classes.len() < 10_000));
+    }
+}
+
+#[test]
+fn many_classes_part_where_their_categories_do() {
+    let mut rng = Rng::with_seed(5);
+    let x: Vec<f64> = (0..20_000).map(|_| rng.u8(..100).into()).collect();
+    let labels: Vec<i32> = x.iter().map(|&level| level as i32 % 2 * 40 + rng.i32(0..40)).collect();
+    for params in [cart(), cart_by_entropy()] {
+        let model =
+            Table::labelled(&x, &labels).categorical(&[0]).fit(&Params { max_depth: Some(1), ..params });
+        assert_eq!([1, 2].map(|child| model.tree().summary(child).classes.len()), [40, 40]);
+    }
+}
