@@ -1,4 +1,4 @@
-"""Time the CSV reader beside pandas.read_csv on generated files of 200 MB.
+"""Time the CSV reader beside pandas.read_csv on generated files of 100 MB.
 
 Usage: python benches/read_csv.py [KIND...]. Needs numpy and pandas.
 """
@@ -13,7 +13,7 @@ from pathlib import Path
 
 import numpy as np
 
-FILE_BYTES = 200_000_000
+FILE_BYTES = 100_000_000
 COLUMNS = 20
 DISTINCT_ROWS = 20_000
 RUNS = 5

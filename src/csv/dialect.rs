@@ -127,7 +127,11 @@ impl Head {
             self.regular().filter(|row| row.cells().all(|cell| is_clean(cell) || cell.contains(' '))).count();
         let is_most = |rows: usize| 2 * rows >= other.rows().count();
         let is_unsplit = !other.splits() || is_most(clean_rows) && !is_most(other.split_rows().count());
+        let has_runs_of_tabs = other.delimiter == Delimiter::Byte(b'\t')
+            && clean_rows == self.rows().count()
+            && other.regular().count() < clean_rows;
         (is_unsplit && !may_be_one_column)
+            || (has_runs_of_tabs && other.splits())
             || clean_rows >= other.regular().count().max(1)
                 && is_most(other.rows().filter(|row| row.cells().any(holds_several_values)).count())
     }

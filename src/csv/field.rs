@@ -35,6 +35,7 @@ pub(super) struct Field {
 #[derive(Default)]
 pub(super) struct Texts {
     pub names: Vec<String>,
+    /// The cells that have each, but 0 for the empty text, which is no word.
     pub counts: Vec<usize>,
     /// Where in the file the first row that has each starts.
     pub offsets: Vec<usize>,
@@ -47,7 +48,7 @@ impl Texts {
     #[inline]
     pub fn add(&mut self, text: &[u8], cells: usize, offset: usize) -> Result<usize> {
         let Self { names, counts, offsets, keys, hasher } = self;
-        let hash = hasher.hash_one(text);
+        let (hash, cells) = (hasher.hash_one(text), if text.is_empty() { 0 } else { cells });
         if let Some(&key) = keys.find(hash, |&key| names[key].as_bytes() == text) {
             counts[key] += cells;
             return Ok(key);

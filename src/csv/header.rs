@@ -3,7 +3,7 @@
 use super::dialect::Head;
 use super::number::{is_number, is_time, is_word, value_of};
 use super::options::Header;
-use super::record::{Record, line_at, place};
+use super::record::{Delimiter, Record, line_at, place};
 use crate::data::number::is_missing;
 use crate::data::spelling::find_columns;
 use crate::data::words::shown;
@@ -64,15 +64,10 @@ impl<'a> Top<'a> {
     /// Whether the first column is the index that pandas and R write: it alone has no name, and no value comes twice.
     /// As a feature, it would let a tree learn the order of the rows.
     pub fn has_index(&self) -> Result<bool> {
-        let width = self.width();
-        if width < 2 || !self.name(0).is_empty() || (1..width).any(|position| self.name(position).is_empty())
-        {
-            return Ok(false);
-        }
+        let unnamed = (0..self.width()).filter(|&position| self.name(position).is_empty());
         let mut labels = memory::collect(self.rows.iter().map(|row| row.cell(0)))?;
-        let has_fraction =
-            labels.iter().any(|label| value_of(label).is_some_and(|value| value.fract() != 0.0));
-        Ok(!has_fraction && !has_repeats(&mut labels))
+        let has_fraction = labels.iter().filter_map(|label| value_of(label)).any(|x| x.fract() != 0.0);
+        Ok(self.width() > 1 && unnamed.eq([0]) && !has_fraction && !has_repeats(&mut labels))
     }
 }
 
@@ -111,11 +106,8 @@ pub(super) fn belongs(cell: &str, column: &Column) -> bool {
 fn fits(record: &Record, schema: &Schema) -> bool {
     // The target, or columns that are left out, may come first.
     (0..=record.len().saturating_sub(schema.columns.len()).min(4)).any(|skipped| {
-        let mut cells = record
-            .cells()
-            .skip(skipped)
-            .zip(&schema.columns)
-            .filter(|(_, column)| column.kind != ColumnKind::Identifier);
+        let cells = record.cells().skip(skipped).zip(&schema.columns);
+        let mut cells = cells.filter(|(_, column)| column.kind != ColumnKind::Identifier);
         cells.clone().all(|(cell, column)| column.has_names() || !is_word(cell) || belongs(cell, column))
             && cells.any(|(cell, column)| is_number(cell) || belongs(cell, column))
     })
@@ -129,7 +121,6 @@ fn count_titles(head: &Head, header: Header) -> Result<usize> {
     let is_title = |pair: &&[Record]| {
         let (record, next) = (&pair[0], &pair[1]);
         let is_lone_word = extent > 1 && record.extent() == 1 && is_word(record.cell(0));
-
         (is_lone_word && (header == Header::Present || record.len() < width || is_number(last.cell(0))))
             || (record.is_comment() && record.len() != width)
             || (record.cell(0).starts_with("# ") && next.is_comment() && !last.is_comment())
@@ -138,7 +129,9 @@ fn count_titles(head: &Head, header: Header) -> Result<usize> {
 
     // Export details and group names could be rows with missing values, so they go only if a header follows.
     let is_sparse = |record: &&Record| {
-        2 * record.filled() <= extent || record.len() < extent || record.is_comment() && !last.is_comment()
+        let is_prose = head.delimiter == Delimiter::Blanks && record.len() > width;
+        let is_comment = record.is_comment() && !last.is_comment();
+        2 * record.filled() <= extent || record.len() < extent || is_prose || is_comment
     };
     let sparse = titles + records[titles..records.len() - 1].iter().take_while(is_sparse).count();
     if sparse == titles || header == Header::Absent {
@@ -169,15 +162,17 @@ struct Evidence {
 impl Evidence {
     fn gather(first: &Record, below: &[Record]) -> Result<Self> {
         let below = memory::collect(below.iter().filter(|row| !row.repeats(first)))?;
-        let is_value = |cell: &str| is_number(cell) || is_time(cell);
         let (mut evidence, mut odd_numbers) = (Self::default(), 0);
         let mut column = memory::with_capacity(below.len())?;
         for (position, cell) in first.cells().enumerate() {
             column.clear();
             column.extend(below.iter().map(|row| row.cell(position)).filter(|cell| !cell.is_empty()));
+            // Above anything else, a date is a name.
+            let holds_times = column.iter().take(TELLING_ROWS).any(|cell| is_time(cell));
+            let is_value = |cell: &str| is_number(cell) || holds_times && is_time(cell);
             let numbers = column.iter().filter(|cell| is_value(cell)).count();
-            let is_numeric = numbers > 0
-                && 2 * numbers >= column.iter().filter(|cell| !is_missing(cell.as_bytes())).count();
+            let present = column.iter().filter(|cell| !is_missing(cell.as_bytes())).count();
+            let is_numeric = numbers > 0 && 2 * numbers >= present;
             if is_value(cell) {
                 evidence.numbers_over_numbers += usize::from(numbers > 0 || column.is_empty());
                 odd_numbers += usize::from(is_odd(cell, &mut column));

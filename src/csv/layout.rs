@@ -8,6 +8,8 @@ use crate::error::ensure;
 use crate::memory::{self, TryVec};
 use crate::{Column, ColumnKind, Error, Result, Schema};
 
+const COMPARED_ROWS: usize = 20;
+
 /// Positions in the file. Columns that are not listed are skipped.
 #[derive(Debug, PartialEq)]
 pub(super) struct Layout {
@@ -31,20 +33,17 @@ impl Layout {
             TargetColumn::None => None,
         };
         ensure!(target.is_none_or(|at| is_kept(&at)), Parameter, "the target is listed as ignored");
-        let mut features =
-            memory::collect((0..width).filter(is_kept).filter(|&at| Some(at) != target).map(Some))?;
+        let features = (0..width).filter(is_kept).filter(|&position| Some(position) != target);
+        let mut features = memory::collect(features.map(Some))?;
         ensure!(
             !features.is_empty(),
             Csv,
             "the file has no column but the target and those ignored; if its cells are not parted by a comma, \
              semicolon, tab, | or spaces, set the delimiter"
         );
-        let is_listed = |list| Ok::<_, Error>(find(top, list)?.contains(&Some(0)));
-        if matches!(features[..], [Some(0), _, ..])
-            && top.has_index()?
-            && !is_listed(&options.numeric)?
-            && !is_listed(&options.categorical)?
-        {
+        let listed = [find(top, &options.numeric)?, find(top, &options.categorical)?];
+        let is_listed = listed.iter().any(|positions| positions.contains(&Some(0)));
+        if matches!(features[..], [Some(0), _, ..]) && !is_listed && top.has_index()? {
             features.remove(0);
             ignored.try_push(0)?;
             ignored.sort_unstable();
@@ -52,21 +51,8 @@ impl Layout {
         Ok(Self { features, target, ignored, width })
     }
 
-    /// `first` is the layout of the first file, if this reader read it.
-    pub fn of_later_file(
-        top: &Top,
-        options: &Options,
-        schema: &Schema,
-        first: Option<&Self>,
-    ) -> Result<Self> {
-        if top.header.is_some() && schema.columns.iter().any(|column| !column.name.is_empty()) {
-            Self::by_name(top, options, schema, first)
-        } else {
-            Self::by_position(top, options, schema, first)
-        }
-    }
-
-    fn by_name(top: &Top, options: &Options, schema: &Schema, first: Option<&Self>) -> Result<Self> {
+    /// Of a later file. `first` is the layout of the first, if this reader read it.
+    pub fn by_name(top: &Top, options: &Options, schema: &Schema, first: Option<&Self>) -> Result<Self> {
         let (width, count, names) = (top.width(), schema.columns.len(), names(top)?);
         let mut wanted = memory::collect(schema.columns.iter().map(|column| column.name.as_str()))?;
         let (target_name, usual) = match &options.target {
@@ -81,24 +67,20 @@ impl Layout {
         wanted[slot..].rotate_right(1);
         let mut features = find_columns(&wanted, &names)?;
         let named_target = features.remove(slot);
-        let mut is_left = memory::filled(width, true)?;
         for (position, column) in features.iter_mut().zip(&schema.columns) {
             // This is what pandas calls a column that has no name.
             let unnamed = column.name.strip_prefix("Unnamed: ").and_then(|at| at.parse().ok());
             *position = position.or(unnamed.filter(|&at| names.get(at) == Some(&"")));
             ensure!(
-                position.inspect(|&at| is_left[at] = false).is_some()
-                    || column.kind == ColumnKind::Identifier,
+                position.is_some() || column.kind == ColumnKind::Identifier,
                 Shape,
                 "the header has no column {}; it has {width} columns, and {count} features are expected",
                 shown(&column.name)
             );
         }
-        for position in
-            find(top, &options.ignored)?.into_iter().flatten().chain(top.has_index()?.then_some(0))
-        {
-            is_left[position] = false;
-        }
+        let (mut is_left, ignored) = (memory::filled(width, true)?, find(top, &options.ignored)?);
+        let index = top.has_index()?.then_some(0);
+        features.iter().chain(&ignored).chain([&index]).flatten().for_each(|&at| is_left[at] = false);
         let mut left = (0..width).filter(|&position| is_left[position]);
         let target = match options.target {
             TargetColumn::None => None,
@@ -109,8 +91,8 @@ impl Layout {
         Ok(Self { features, target, ignored: Vec::new(), width })
     }
 
-    /// The file may lack its target, its ignored columns and its identifiers. Its width, or else its cells, say which.
-    fn by_position(top: &Top, options: &Options, schema: &Schema, first: Option<&Self>) -> Result<Self> {
+    /// A later file may lack its target, ignored columns and identifiers. Its width, or else its cells, say which.
+    pub fn by_position(top: &Top, options: &Options, schema: &Schema, first: Option<&Self>) -> Result<Self> {
         let count = schema.columns.len();
         let mut ignored = memory::collect(top.has_index()?.then_some(0))?;
         let mut is_present = !ignored.is_empty();
@@ -123,12 +105,8 @@ impl Layout {
                 }
                 (ColumnRef::Name(_), Some(first)) => ignored.try_extend(first.ignored.iter().copied())?,
                 (ColumnRef::Name(name), None) => {
-                    ensure!(
-                        top.width() <= count,
-                        Shape,
-                        "ignored column {} needs a header, or its position",
-                        shown(name)
-                    );
+                    let (is_absent, name) = (top.width() <= count, shown(name));
+                    ensure!(is_absent, Shape, "ignored column {name} needs a header, or its position");
                 }
             }
         }
@@ -160,9 +138,8 @@ impl Layout {
                 } else if is_ignored(&position) {
                     layout.ignored.try_extend(take(lacks_ignored && !is_present))?;
                 } else if let Some(column) = schema.columns.get(layout.features.len()) {
-                    layout
-                        .features
-                        .try_push(take(lacks_identifiers && column.kind == ColumnKind::Identifier))?;
+                    let position = take(lacks_identifiers && column.kind == ColumnKind::Identifier);
+                    layout.features.try_push(position)?;
                 }
             }
             if layout.width == width && !layouts.contains(&layout) {
@@ -179,30 +156,26 @@ impl Layout {
             "the file lacks its target, an ignored column or an identifier, and its {width} columns do not show \
              which; give it a header, or set the target to none"
         );
-        layouts.pop().ok_or_else(|| {
-            let or_target = if target.is_some() { ", with or without a target" } else { "" };
-            Error::Shape(format!(
-                "the file has {width} columns, but {count} features are expected{or_target}"
-            ))
-        })
+        let or_target = if target.is_some() { ", with or without a target" } else { "" };
+        let fault = format!("the file has {width} columns, but {count} features are expected{or_target}");
+        layouts.pop().ok_or(Error::Shape(fault))
     }
 
     /// How well the first rows suit the layout: by the columns that have nothing like their own values, and then by
     /// the ignored ones that number the rows. Greater is better.
     fn fit(&self, top: &Top, schema: &Schema) -> impl Ord + use<> {
-        let cells = |position| {
-            top.rows.iter().take(20).map(move |row| row.cell(position)).filter(|cell| !cell.is_empty())
+        let rows = &top.rows[..top.rows.len().min(COMPARED_ROWS)];
+        let cells = |at| rows.iter().map(move |row| row.cell(at)).filter(|cell| !cell.is_empty());
+        let is_foreign = |at: Option<usize>, belongs: &dyn Fn(&str) -> bool| {
+            at.is_some_and(|at| cells(at).next().is_some() && !cells(at).any(belongs))
         };
-        let is_foreign =
-            |at, belongs: &dyn Fn(&str) -> bool| cells(at).next().is_some() && !cells(at).any(belongs);
         let features = self.features.iter().zip(&schema.columns);
-        let foreign = features
-            .filter(|(at, column)| at.is_some_and(|at| is_foreign(at, &|cell| belongs(cell, column))));
+        let foreign = features.filter(|&(&at, column)| is_foreign(at, &|cell| belongs(cell, column)));
         let is_label = |cell: &str| match &schema.class_names[..] {
             [] => belongs(cell, &Column::default()),
             names => names.iter().any(|name| name.eq_ignore_ascii_case(cell)),
         };
-        let misfits = foreign.count() + usize::from(self.target.is_some_and(|at| is_foreign(at, &is_label)));
+        let misfits = foreign.count() + usize::from(is_foreign(self.target, &is_label));
         (std::cmp::Reverse(misfits), self.ignored.iter().filter(|&&at| rises_by_one(cells(at))).count())
     }
 }
@@ -228,17 +201,14 @@ fn find(top: &Top, columns: &[ColumnRef]) -> Result<Vec<Option<usize>>> {
 pub(super) fn positions(top: &Top, columns: &[ColumnRef], role: &str) -> Result<Vec<usize>> {
     let mut positions = memory::with_capacity(columns.len())?;
     for (column, found) in columns.iter().zip(find(top, columns)?) {
-        positions.push(found.ok_or_else(|| {
-            Error::Shape(match column {
-                ColumnRef::Index(index) => {
-                    format!("{role} column {index} is out of range: the file has {} columns", top.width())
-                }
-                ColumnRef::Name(name) if top.header.is_some() => {
-                    format!("{role} column {} is not in the header", shown(name))
-                }
-                ColumnRef::Name(name) => format!("{role} column {} needs a header", shown(name)),
-            })
-        })?);
+        let lack = || match column {
+            ColumnRef::Index(index) => {
+                format!("{index} is out of range: the file has {} columns", top.width())
+            }
+            ColumnRef::Name(name) if top.header.is_some() => format!("{} is not in the header", shown(name)),
+            ColumnRef::Name(name) => format!("{} needs a header", shown(name)),
+        };
+        positions.push(found.ok_or_else(|| Error::Shape(format!("{role} column {}", lack())))?);
     }
     positions.sort_unstable();
     Ok(positions)

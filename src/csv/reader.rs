@@ -67,26 +67,31 @@ impl Reader {
     pub fn read_bytes(&mut self, bytes: &[u8]) -> Result<Table> {
         let (options, known) = (&self.options, self.schema.as_ref());
         options.check()?;
-        let (text, encoding) =
-            decode(bytes, options.encoding.as_deref(), known.map_or("", |schema| &schema.encoding))?;
+        let first_encoding = known.map_or("", |schema| &schema.encoding);
+        let (text, encoding) = decode(bytes, options.encoding.as_deref(), first_encoding)?;
         let may_be_one_column = known.map_or(
             options.target == TargetColumn::None,
             |schema| matches!(&schema.columns[..], [only] if only.kind != ColumnKind::Numeric),
         );
         let head = Head::read(&text, options.delimiter, may_be_one_column)?;
         let top = Top::find(&text, &head, options.header, known)?;
+        let has_names = |schema: &Schema| schema.columns.iter().any(|column| !column.name.is_empty());
+        let first = self.first_layout.as_ref();
         let layout = match known {
-            Some(schema) => Layout::of_later_file(&top, options, schema, self.first_layout.as_ref())?,
+            Some(schema) if top.header.is_some() && has_names(schema) => {
+                Layout::by_name(&top, options, schema, first)?
+            }
+            Some(schema) => Layout::by_position(&top, options, schema, first)?,
             None => Layout::of_first_file(&top, options)?,
         };
-        let file =
-            File { text: &text, top: &top, layout: &layout, options, known, knows_target: self.knows_target };
+        let knows_target = self.knows_target;
+        let file = File { text: &text, top: &top, layout: &layout, options, known, knows_target };
         let work = text.len().saturating_mul(NANOSECONDS_PER_BYTE);
-        let table = Workers::run(options.threads, Level::new(), work, None, |workers| {
-            file.read(head.delimiter, workers)
-        });
-        let mut table = table
-            .map_err(|error| if let Error::Data(message) = error { Error::Csv(message) } else { error })?;
+        let read = |workers: &Workers| match file.read(head.delimiter, workers) {
+            Err(Error::Data(message)) => Err(Error::Csv(message)),
+            other => other,
+        };
+        let mut table = Workers::run(options.threads, Level::new(), work, None, read)?;
         if known.is_none() {
             table.schema.encoding = memory::string(encoding)?;
         }

@@ -78,9 +78,12 @@ impl Format<'_> {
             .map(|(range, room)| (range.clone(), rest.split_off_mut(..*room).unwrap_or_default()));
         let parts = workers.map(tasks, |(range, cells)| self.read_part(range, fields, cells))?;
 
-        let needs_keys = |index: &usize| parts.iter().any(|part| part.needs_keys[*index]);
-        if (0..fields.len()).filter(needs_keys).map(|index| fields[index].reading = Reading::Keys).count() > 0
-        {
+        if parts.iter().any(|part| part.needs_keys.contains(&true)) {
+            for (index, field) in fields.iter_mut().enumerate() {
+                if parts.iter().any(|part| part.needs_keys[index]) {
+                    field.reading = Reading::Keys;
+                }
+            }
             return Ok(None);
         }
         let (mut texts, mut start, mut len) = (Vec::<Texts>::new(), 0, 0);
@@ -145,9 +148,8 @@ impl Format<'_> {
         let (cells, width, extent) = (record.len(), self.width, record.extent());
         if extent == 0 {
             // pandas writes `""` for the missing value of a lone column.
-            return Ok(self.keeps_empty_rows
-                && cells >= width
-                && (cells > 1 || self.text[record.span.start] == b'"'));
+            let is_row = cells >= width && (cells > 1 || self.text[record.span.start] == b'"');
+            return Ok(is_row && self.keeps_empty_rows);
         }
         if self.header.is_some_and(|header| record.repeats(header)) {
             return Ok(false);

@@ -3,7 +3,7 @@
 
 use std::cmp::Reverse;
 
-use super::number::{is_number, is_time, is_whole, resembles_number};
+use super::number::{ORDERS, is_code, is_number, is_time, resembles_number};
 use crate::data::number::{EXACT_INTEGERS, boolean, is_missing, parse};
 use crate::data::spelling::{NameIndex, folded};
 use crate::data::time;
@@ -20,16 +20,21 @@ const SAMPLED_TEXTS: usize = 500;
 
 /// A column that was read as keys. Each list that a method returns has an entry for each key.
 pub(super) struct Cells<'a> {
-    /// The empty text has a count of 0.
     pub words: Words<'a>,
     pub mark: u8,
     /// Whether nothing showed the mark, so that a cell with the other one is in doubt.
     pub mark_is_guess: bool,
 }
 
+#[derive(Default)]
+struct Count {
+    distinct: usize,
+    cells: usize,
+}
+
 impl<'a> Cells<'a> {
     /// The kind of a feature that nobody declared, and the order of its dates.
-    pub fn kind(&self) -> Result<(ColumnKind, Option<DateOrder>)> {
+    fn kind(&self) -> Result<(ColumnKind, Option<DateOrder>)> {
         let is_numeric = self.first_word().is_none();
         if is_numeric && self.merged_numbers()?.is_none() {
             return Ok((ColumnKind::Numeric, None));
@@ -52,13 +57,8 @@ impl<'a> Cells<'a> {
 
     /// Tells categories and codes from numbers with a slip, or with signs that cannot be read.
     pub fn check_for_slip(&self) -> Result<()> {
-        #[derive(Default)]
-        struct Count {
-            distinct: usize,
-            cells: usize,
-        }
         let (mut numbers, mut words) = (Count::default(), Count::default());
-        let (mut all_whole, mut real_words, mut lettered_codes, mut other_codes) = (true, 0, 0, 0);
+        let (mut all_whole, mut real_words, mut codes, mut lettered_codes) = (true, 0, 0, 0);
         for (key, name) in self.present() {
             let value = parse(name.as_bytes(), self.mark);
             all_whole &= value.is_none_or(|value| value.fract() == 0.0);
@@ -67,27 +67,18 @@ impl<'a> Cells<'a> {
             count.cells += self.words.counts[key];
             if value.is_none() && !resembles_number(name) {
                 real_words += 1;
-                // `B/7 5521` and `85123A` are codes, but `12 kg`, `<5` and `about 5` are amounts.
-                if name.contains(|c: char| c.is_ascii_digit()) && !name.contains(char::is_lowercase) {
-                    lettered_codes += usize::from(name.starts_with(char::is_alphabetic));
-                }
-                let is_one_word = name.starts_with(char::is_alphanumeric) && !name.contains([' ', '.', ',']);
-                other_codes += usize::from(is_one_word && name.contains(|c: char| c.is_ascii_digit()));
+                codes += usize::from(is_code(name));
+                lettered_codes += usize::from(is_code(name) && name.starts_with(char::is_alphabetic));
             }
         }
         let few_numbers = numbers.distinct <= MOST_CODES;
         let repeats = |count: &Count| count.cells >= 2 * count.distinct;
         let mostly_words = words.cells > numbers.cells && (few_numbers || words.distinct > numbers.distinct);
-        let levels = few_numbers && all_whole && repeats(&numbers) && repeats(&words);
-        let codes = lettered_codes > 1 || all_whole && (other_codes > 2 || real_words > MOST_CODES);
-        let is_text = real_words > 0
-            && words.cells >= numbers.cells.div_ceil(STRAY_RARITY)
-            && (mostly_words || levels || codes);
-        self.first_word().filter(|_| !is_text).map_or(Ok(()), |word| {
-            Err(self
-                .words
-                .fault(word, "is not a finite number; correct it, or list the column as categorical"))
-        })
+        let are_levels = few_numbers && all_whole && repeats(&numbers) && repeats(&words);
+        let are_codes = lettered_codes > 1 || all_whole && (codes > 2 || real_words > MOST_CODES);
+        let are_common = real_words > 0 && words.cells >= numbers.cells.div_ceil(STRAY_RARITY);
+        let slip = self.first_word().filter(|_| !(are_common && (mostly_words || are_levels || are_codes)));
+        self.refuse(slip, "is not a finite number; correct it, or list the column as categorical")
     }
 
     /// The kind and order of a column of dates or clock times that has a few bad cells, which reading it then reports.
@@ -96,9 +87,7 @@ impl<'a> Cells<'a> {
         let times = sample().filter(|(_, name)| is_time(name)).count();
         let others = sample().count() - times;
         let parsed = |order| sample().filter_map(move |(_, name)| time::parse(name, order));
-        let order = [DateOrder::MonthFirst, DateOrder::DayFirst]
-            .into_iter()
-            .max_by_key(|&order| parsed(order).count())?;
+        let order = ORDERS.into_iter().max_by_key(|&order| parsed(order).count())?;
         // `1 day, 2 days, 1 week` are categories.
         let kind = parsed(order).next().filter(|time| time.0 != ColumnKind::Duration)?.0;
         (times > others && others <= (times / 10).max(1)).then_some((kind, Some(order)))
@@ -115,43 +104,30 @@ impl<'a> Cells<'a> {
             let value = parse(name.as_bytes(), self.mark).or_else(|| boolean(name));
             values[key] = value.ok_or_else(|| fault("is not a finite number; the column is numeric"))?;
         }
-        self.merged_numbers()?.map_or(Ok(values), |(key, other)| {
-            let fix = "list the column as categorical or as ignored, or subtract a constant from it";
-            Err(self
-                .words
-                .fault(key, &format!("has too many digits to be told from {}; {fix}", shown(other))))
-        })
+        let Some((key, other)) = self.merged_numbers()? else { return Ok(values) };
+        let fix = "list the column as categorical or as ignored, or subtract a constant from it";
+        Err(self.words.fault(key, &format!("has too many digits to be told from {}; {fix}", shown(other))))
     }
 
     /// A whole number that has the same double as another, and that other.
     fn merged_numbers(&self) -> Result<Option<(usize, &'a str)>> {
-        let large =
-            self.present().filter(|(_, name)| !name.contains(['e', 'E'])).filter_map(|(key, name)| {
-                let value =
-                    parse(name.as_bytes(), self.mark).filter(|value| value.abs() >= EXACT_INTEGERS)?;
-                Some((value.to_bits(), key, name))
-            });
-        let mut large = memory::collect(large)?;
+        let mut large = Vec::new();
+        for (key, name) in self.present().filter(|(_, name)| !name.contains(['e', 'E'])) {
+            let value = parse(name.as_bytes(), self.mark).filter(|value| value.abs() >= EXACT_INTEGERS);
+            large.try_extend(value.map(|value| (value.to_bits(), key, name)))?;
+        }
         large.sort_unstable();
-        let digits = |name: &'a str| {
-            name.bytes()
-                .take_while(|&byte| byte != self.mark)
-                .filter(u8::is_ascii_digit)
-                .skip_while(|&digit| digit == b'0')
+        let whole = |name: &'a str| name.bytes().take_while(|&byte| byte != self.mark);
+        let digits = |name| whole(name).filter(u8::is_ascii_digit).skip_while(|&digit| digit == b'0');
+        let merges = |pair: &&[(u64, usize, &'a str)]| {
+            pair[0].0 == pair[1].0 && digits(pair[0].2).ne(digits(pair[1].2))
         };
-        let pair =
-            large.windows(2).find(|pair| pair[0].0 == pair[1].0 && !digits(pair[0].2).eq(digits(pair[1].2)));
-        Ok(pair.map(|pair| (pair[1].1, pair[0].2)))
+        Ok(large.windows(2).find(merges).map(|pair| (pair[1].1, pair[0].2)))
     }
 
-    /// Fails on the first value that cannot be a class label.
-    pub fn check_labels(&self, values: &[f64]) -> Result<()> {
-        let reason = "is no label, which is text or a whole number of 32 bits; read the target as numbers, or list it \
-                      as categorical";
-        values
-            .iter()
-            .position(|&value| !is_whole(value))
-            .map_or(Ok(()), |key| Err(self.words.fault(key, reason)))
+    /// Fails on the text that has this key, if there is one.
+    pub fn refuse(&self, key: Option<usize>, reason: &str) -> Result<()> {
+        key.map_or(Ok(()), |key| Err(self.words.fault(key, reason)))
     }
 
     /// The values in a column whose kind is settled. It gains the categories that it lacks.
@@ -165,11 +141,20 @@ impl<'a> Cells<'a> {
         self.words.values(column, &NameIndex::new(&column.categories)?, order)
     }
 
-    /// The codes of a first file's categories, whose names `column` is given.
-    pub fn codes(&self, column: &mut Column, keeps_case: bool) -> Result<Vec<f64>> {
-        let words = Words { names: &self.spellings(keeps_case)?, ..self.words };
+    /// The values of a feature in the first file, which settles `column`, and the order of its dates.
+    pub fn first_values(
+        &self,
+        column: &mut Column,
+        declared: Option<ColumnKind>,
+    ) -> Result<(Vec<f64>, Option<DateOrder>)> {
+        let (kind, order) = declared.map_or_else(|| self.kind(), |kind| Ok((kind, None)))?;
+        column.kind = kind;
+        if kind != ColumnKind::Categorical {
+            return Ok((self.values(column, order)?, order));
+        }
+        let words = Words { names: &self.spellings(declared.is_some())?, ..self.words };
         column.categories = words.categories()?;
-        words.values(column, &NameIndex::new(&column.categories)?, None)
+        Ok((words.values(column, &NameIndex::new(&column.categories)?, None)?, None))
     }
 
     /// The usual spelling of each text, among those that differ only in case, width or Unicode form, or as `3.0` does

@@ -189,6 +189,7 @@ fn each_run_of_blanks_is_a_delimiter() {
     for text in [
         "1.5   20  a\n12.5   3  b\n",
         "1.5 20 a\n12.5 3 b",
+        "1.5\t\t20\ta\n12.5\t3\tb\n",
         "  1.5  20  a  \r\n 12.5   3  b  \r\n",
         "1,5   20  a\n12,5   3  b\n",
         "1.5   20\t\"a, the first\"\n12.5   3\t\"b  two\"\n",

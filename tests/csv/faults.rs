@@ -32,6 +32,7 @@ fn stray_words() {
 #[test]
 fn numbers_with_signs_do_not_become_categories() {
     assert_refused("a,y\n$5,0\n$7.50,1\n", &["line 2, column 1", "$5", "categorical"]);
+    assert_refused("a,y\n１．５,0\n２．５,1\n", &["line 2, column 1"]);
     assert_refused("a,y\n5%,0\n7%,1\n", &["line 2, column 1", "5%"]);
 }
 

@@ -21,7 +21,13 @@ fn a_first_row_of_rare_words_is_not_lost() {
         &["line 2002, column 1", "fog", "header"],
     );
     assert_refused(format!("fog,calm,yes\n{common}"), &["line 1", "header"]);
-    assert_eq!(read(format!("sky,wind,go\n{common}sky,wind,go\n{common}")).x.nrows(), 4000);
+    assert_refused(format!("fog,calm,maybe\n{common}fog,calm,maybe\n"), &["line 2002", "header"]);
+    assert_eq!(read(format!("sky,wind,go\n{common}")).x.nrows(), 2000);
+}
+
+#[test]
+fn dates_may_be_names() {
+    assert_eq!(names(&read("2024-01-31,2024-02-29,y\n1,2,a\n3,4,b\n")), ["2024-01-31", "2024-02-29"]);
 }
 
 #[test]

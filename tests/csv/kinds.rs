@@ -106,6 +106,7 @@ fn slips_among_amounts_are_not_codes() {
         &["#DIV/0!"][..],
         &["#DIV/0!", "#REF!", "#NAME?"],
         &["12 kg", "3 kg", "7 kg"],
+        &["12kg", "3kg", "7kg"],
         &["<5", "<2", ">90"],
         &["unknown"; 9],
     ] {
