@@ -1,7 +1,8 @@
 //! Takes a file through each step, and remembers what later files need.
 
+use std::fs;
+use std::io::{self, Read};
 use std::path::Path;
-use std::{fs, io};
 
 use fearless_simd::Level;
 
@@ -51,10 +52,7 @@ impl Reader {
     /// Reads the file at `path`.
     pub fn read(&mut self, path: impl AsRef<Path>) -> Result<Table> {
         let path = path.as_ref();
-        let bytes = fs::read(path).map_err(|source| match source.kind() {
-            io::ErrorKind::OutOfMemory => Error::OutOfMemory,
-            _ => Error::Io { path: path.into(), source },
-        })?;
+        let bytes = contents(path)?;
         self.read_bytes(&bytes).map_err(|mut error| {
             if let Error::Csv(message) | Error::Shape(message) | Error::Limit(message) = &mut error {
                 *message = format!("{}: {message}", path.display());
@@ -101,4 +99,16 @@ impl Reader {
         self.knows_target |= table.y != TargetValues::None;
         Ok(table)
     }
+}
+
+fn contents(path: &Path) -> Result<Vec<u8>> {
+    let fault = |source: io::Error| match source.kind() {
+        io::ErrorKind::OutOfMemory => Error::OutOfMemory,
+        _ => Error::Io { path: path.into(), source },
+    };
+    let mut file = fs::File::open(path).map_err(fault)?;
+    let size = file.metadata().map_err(fault)?.len();
+    let mut bytes = memory::with_capacity(size.try_into().unwrap_or(usize::MAX))?;
+    file.read_to_end(&mut bytes).map_err(fault)?;
+    Ok(bytes)
 }

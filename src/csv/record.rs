@@ -3,13 +3,13 @@
 use std::ops::Range;
 
 use csv_core::{ReadFieldResult, ReaderBuilder};
-use memchr::{memchr, memchr_iter, memchr2};
+use memchr::{memchr, memchr_iter, memchr2, memchr3};
 
+use crate::Result;
 use crate::data::words::shown;
 use crate::error::ensure;
 use crate::limits::{MAX_CELL_BYTES, MAX_COLUMNS};
 use crate::memory::{self, TryVec};
-use crate::{Error, Result};
 
 /// What stands between cells.
 #[derive(Clone, Copy, PartialEq)]
@@ -103,20 +103,39 @@ impl<'a> Records<'a> {
         if start == self.text.len() {
             return Ok(None);
         }
+        if !self.read_plain_line()? {
+            self.read_cells()?;
+        }
+        self.record.span = start..self.next;
+        Ok(Some(&self.record))
+    }
+
+    /// A line that has no quote and is within every limit takes one call, which is faster. Returns whether it is one.
+    fn read_plain_line(&mut self) -> Result<bool> {
+        let Delimiter::Byte(delimiter) = self.delimiter else { return Ok(false) };
+        let rest = &self.text[self.next..];
+        let end = memchr3(b'\n', b'\r', b'"', rest)
+            .filter(|&end| rest[end] != b'"' && end < MAX_CELL_BYTES.min(MAX_COLUMNS));
+        let Some(line) = end.map(|end| &rest[..=end]) else { return Ok(false) };
+        let Record { text, ends, .. } = &mut self.record;
+        ends.try_resize(memchr_iter(delimiter, line).count() + 1, 0)?;
+        self.next += self.parser.read_record(line, text.scratch(line.len())?, ends).1;
+        Ok(true)
+    }
+
+    fn read_cells(&mut self) -> Result<()> {
         self.record.ends.clear();
         while !self.read_cell()? {
             // To csv-core, a quote after padding would be text.
             self.skip(|byte| matches!(byte, b' ' | b'\t'));
-            if self.delimiter == Delimiter::Blanks
-                && matches!(self.text.get(self.next), None | Some(b'\r' | b'\n'))
-            {
+            let ends_line = matches!(self.text.get(self.next), None | Some(b'\r' | b'\n'));
+            if ends_line && self.delimiter == Delimiter::Blanks {
                 self.parser.reset();
                 break;
             }
             ensure!(self.record.len() <= MAX_COLUMNS, Limit, "more than the limit of {MAX_COLUMNS} columns");
         }
-        self.record.span = start..self.next;
-        Ok(Some(&self.record))
+        Ok(())
     }
 
     #[inline(always)]
@@ -134,11 +153,8 @@ impl<'a> Records<'a> {
         let (text, start, first) = (self.text, self.next, ends.last().map_or(0, |&end| end));
         let mut end = first;
         let is_last = loop {
-            let input = if self.delimiter == Delimiter::Blanks {
-                tabs_as_spaces(&text[self.next..])
-            } else {
-                &text[self.next..]
-            };
+            let rest = &text[self.next..];
+            let input = if self.delimiter == Delimiter::Blanks { tabs_as_spaces(rest) } else { rest };
             let (result, read, written) = self.parser.read_field(input, &mut cells[end..]);
             (self.next, end) = (self.next + read, end + written);
             ensure!(
@@ -157,12 +173,9 @@ impl<'a> Records<'a> {
         };
         if text.get(start) == Some(&b'"') {
             let spans_lines = memchr2(b'\n', b'\r', &cells[first..end]).is_some();
-            if (spans_lines || self.next == text.len()) && !is_closed(&text[start..self.next], spans_lines) {
-                return Err(Error::Csv(format!(
-                    "line {}: a quote is opened and not closed",
-                    line_at(text, start)
-                )));
-            }
+            let is_whole =
+                !(spans_lines || self.next == text.len()) || is_closed(&text[start..self.next], spans_lines);
+            ensure!(is_whole, Csv, "line {}: a quote is opened and not closed", line_at(text, start));
         }
         ends.try_push(end)?;
         Ok(is_last)
