@@ -1,4 +1,4 @@
-// cdtree for C++11 and later: Classifier, Regressor and CsvReader, on Eigen matrices.
+// cdtree for C++11 and later: Classifier, Regressor, Frame and CsvReader, on Eigen matrices.
 // SPDX-License-Identifier: MIT OR Apache-2.0
 #ifndef CDTREE_CDTREE_HPP
 #define CDTREE_CDTREE_HPP
@@ -58,6 +58,9 @@ public:
     Eigen::VectorXd node_class_weights(size_t node) const {
         return by_class(cdtree_get_node_class_weights, node);
     }
+
+    /// The training rows of each class in a node.
+    Eigen::VectorXd node_class_rows(size_t node) const { return by_class(cdtree_get_node_class_rows, node); }
 
     /// The rising cuts that ID3 makes in each column with these settings. It builds nothing.
     std::vector<std::vector<double>> find_cuts(const Dataset<int32_t> &training) const {

@@ -15,14 +15,14 @@ public:
           schema_(detail::make<cdtree_schema>(cdtree_table_get_schema, table_.get())),
           data_(detail::get<cdtree_dataset>(cdtree_table_get_dataset, table_.get())) {}
 
-    /// The features. A category is its code, and a missing value is NaN.
+    /// The features. A category is its code, a time is in seconds, and a missing value is NaN.
     Eigen::Map<const RowMajorMatrix> x() const {
         return {static_cast<const double *>(data_.x.data), rows(), static_cast<Eigen::Index>(data_.x.cols)};
     }
 
     Eigen::Index rows() const { return static_cast<Eigen::Index>(data_.x.rows); }
 
-    /// The target as class labels. Text is coded 0, 1, 2 and so on, and schema().class_names has it.
+    /// The target as class labels. Text is coded 0, 1, 2 and so on, as in schema().class_names.
     Eigen::Map<const Eigen::VectorXi> labels() const {
         if (!data_.labels)
             throw Error(CDTREE_ERROR_DATA, "the table's target is absent, or is not class labels");
@@ -84,6 +84,12 @@ public:
     }
     /// Columns in which a word is an error.
     CsvReader &set_numeric(std::initializer_list<CsvColumn> columns) { return set(numeric_, columns); }
+    /// Columns to leave out, such as a row number.
+    CsvReader &set_ignored(std::initializer_list<CsvColumn> columns) {
+        const std::vector<cdtree_csv_column> given(columns.begin(), columns.end());
+        detail::check(cdtree_csv_reader_set_ignored(reader_.get(), given.data(), given.size()));
+        return *this;
+    }
     CsvReader &set_delimiter(char delimiter) {
         return set(options_.delimiter, static_cast<uint8_t>(delimiter));
     }

@@ -31,9 +31,13 @@ template <class To, class From> To convert(From number, const char *name, Eigen:
     return static_cast<To>(number);
 }
 
+/// Whether the cells of an Eigen object are a strided array.
+template <class X>
+using is_in_memory = std::integral_constant<bool, (X::Flags & Eigen::DirectAccessBit) != 0>;
+
 }  // namespace detail
 
-/// The features, rows by columns: any dense Eigen object, which must outlive this view.
+/// The features, rows by columns: any dense Eigen object or a Frame, which must outlive this view.
 ///
 /// Matrices, arrays, maps and blocks of float or double are read in place, in either storage order. Other
 /// expressions and cell types are evaluated first.
@@ -43,9 +47,11 @@ public:
         using Cell =
             typename std::conditional<std::is_same<typename X::Scalar, float>::value, float, double>::type;
         constexpr bool in_place =
-            std::is_same<typename X::Scalar, Cell>::value && (X::Flags & Eigen::DirectAccessBit);
+            std::is_same<typename X::Scalar, Cell>::value && detail::is_in_memory<X>::value;
         look_at<Cell>(x.derived(), std::integral_constant<bool, in_place>());
     }
+
+    explicit Matrix(const cdtree_matrix &cells) : view_(cells) {}
 
     const cdtree_matrix &view() const { return view_; }
     Eigen::Index rows() const { return static_cast<Eigen::Index>(view_.rows); }

@@ -39,7 +39,8 @@ public:
     Self &set_shrinkage(double strength) { return set_double("shrinkage", strength); }
     Self &set_threads(int64_t threads) { return set_int("threads", threads); }
 
-    /// Names and kinds for the columns of later matrices. A Table brings its own.
+    /// Names and kinds for the columns of later matrices. A Table brings its own; for a Frame, they are
+    /// declarations.
     Self &set_schema(const Schema &schema) {
         schema_ = detail::to_c(schema);
         return self();
@@ -66,6 +67,24 @@ public:
     Self &fit(const Data &training) { return build(training, nullptr, nullptr); }
     Self &fit(const Table &training) { return build(rows_of(training, Y()), nullptr, training.c_schema()); }
 
+    /// The frame has a target (Frame::set_target), which may be text.
+    Self &fit(const Frame &training) {
+        const auto schema = fresh_schema(training);
+        return build(Data(training, target_of(training, schema.get(), Y())), nullptr, schema.get());
+    }
+
+    /// Each row has a group, such as its patient. "auto" keeps the rows of one group in one fold.
+    Self &fit_with_groups(const Data &training, const Vector<int64_t> &groups) {
+        return build(training, nullptr, nullptr, &groups);
+    }
+    Self &fit_with_groups(const Table &training, const Vector<int64_t> &groups) {
+        return build(rows_of(training, Y()), nullptr, training.c_schema(), &groups);
+    }
+    Self &fit_with_groups(const Frame &training, const Vector<int64_t> &groups) {
+        const auto schema = fresh_schema(training);
+        return build(Data(training, target_of(training, schema.get(), Y())), nullptr, schema.get(), &groups);
+    }
+
     /// The validation rows prune the tree by reduced error, or guide "auto".
     Self &fit_with_validation(const Data &training, const Data &validation) {
         return build(training, &validation, nullptr);
@@ -76,6 +95,25 @@ public:
         detail::check(cdtree_schema_check_match(training.c_schema(), validation.c_schema()));
         const Data held_out = rows_of(validation, Y());
         return build(rows_of(training, Y()), &held_out, training.c_schema());
+    }
+
+    Self &fit_with_validation(const Frame &training, const Frame &validation) {
+        const auto schema = fresh_schema(training);
+        const Data data(training, target_of(training, schema.get(), Y()));
+        const Data held_out(validation, target_of(validation, schema.get(), Y()));
+        return build(data, &held_out, schema.get());
+    }
+
+    /// The target of a later frame, coded as the tree's predictions are.
+    std::vector<Y> target_of(const Frame &frame) const {
+        return target_of(frame, fitted_schema().get(), Y());
+    }
+
+    /// A line for each changed setting that has no effect under the chosen algorithm.
+    std::string unused_settings() const {
+        const Handle tree = clone();
+        static_cast<const Self &>(*this).write_settings(tree.get());
+        return detail::make<char>(cdtree_unused_settings, tree.get(), std::is_integral<Y>::value).get();
     }
 
     /// The path for the tree that these settings grow. It builds nothing.
@@ -156,6 +194,25 @@ private:
     static Data rows_of(const Table &table, int32_t) { return Data(table.x(), table.labels()); }
     static Data rows_of(const Table &table, double) { return Data(table.x(), table.values()); }
 
+    static std::vector<int32_t> target_of(const Frame &frame, cdtree_schema *schema, int32_t) {
+        return read_target<int32_t>(cdtree_frame_get_labels, frame, schema);
+    }
+    static std::vector<double> target_of(const Frame &frame, cdtree_schema *schema, double) {
+        return read_target<double>(cdtree_frame_get_values, frame, schema);
+    }
+    template <class T, class Call>
+    static std::vector<T> read_target(Call call, const Frame &frame, cdtree_schema *schema) {
+        std::vector<T> target(static_cast<size_t>(frame.rows()));
+        detail::check(call(frame.handle(), schema, target.data(), target.size()));
+        return target;
+    }
+
+    /// The declared columns, and nothing of an earlier target.
+    detail::Owned<cdtree_schema> fresh_schema(const Frame &frame) const {
+        const auto declared = schema_for(Matrix(frame).view().cols);
+        return detail::to_c(declared ? Schema(detail::from_c(declared.get()).columns) : Schema());
+    }
+
     std::shared_ptr<const cdtree_schema> schema_for(size_t cols) const {
         if (schema_ || categorical_.empty()) return schema_;
         auto schema = detail::make<cdtree_schema>(cdtree_schema_new, cols);
@@ -164,9 +221,11 @@ private:
         return {std::move(schema)};
     }
 
-    Self &build(const Data &training, const Data *validation, const cdtree_schema *schema) {
+    Self &build(const Data &training, const Data *validation, const cdtree_schema *schema,
+                const Vector<int64_t> *groups = nullptr) {
         const cdtree_dataset held_out = validation ? validation->view() : cdtree_dataset();
         tree_ = train(training, schema, [&](cdtree_tree *tree, const cdtree_dataset *data) {
+            if (groups) return cdtree_fit_with_groups(tree, data, nullptr, groups->data(), groups->size());
             return cdtree_fit(tree, data, validation ? &held_out : nullptr);
         });
         self().read_settings();

@@ -3,21 +3,10 @@
 #define CDTREE_TREE_HPP
 
 #include "csv.hpp"
+#include "export.hpp"
+#include "frame.hpp"
 
 namespace cdtree {
-
-/// Changes to what an export shows. The default is the whole tree, with its own names.
-struct ExportOptions {
-    /// Text, rules and DOT: unless negative, nodes at this depth stand in for their subtrees.
-    int max_depth = -1;
-    /// Text, rules and DOT: unless negative, numbers are rounded to this many places.
-    int decimals = -1;
-    std::vector<std::string> feature_names;
-    /// In the order of classes().
-    std::vector<std::string> class_names;
-    /// The name of the C function.
-    std::string function_name = "predict";
-};
 
 /// Any number of threads may call const members at once. A copy costs the same whatever the tree's size.
 class Tree {
@@ -42,6 +31,16 @@ public:
     cdtree_prediction predict_row(const double *row, size_t cols) const {
         return detail::get<cdtree_prediction>(cdtree_predict_row_double, handle(), row, cols);
     }
+    /// The same for an Eigen vector, or for a row of a matrix in either storage order.
+    cdtree_prediction predict_row(const Matrix &row) const {
+        return detail::get<cdtree_prediction>(cdtree_predict_row, handle(), &row.view());
+    }
+
+    /// For each column that the tree tests, how many rows hold a category or a level that it never saw.
+    std::vector<size_t> count_unseen(const Matrix &x) const {
+        return fill<std::vector<size_t>>(column_count(), cdtree_count_unseen, &x.view(), size_t(1));
+    }
+    std::vector<size_t> count_unseen(const Table &table) const { return count_unseen(features_of(table)); }
 
     size_t column_count() const { return shape().cols; }
     size_t node_count() const { return shape().nodes; }
@@ -54,29 +53,27 @@ public:
     Eigen::VectorXd feature_importances() const {
         return fill<Eigen::VectorXd>(column_count(), cdtree_get_importances);
     }
+    /// How many splits test each column.
+    std::vector<size_t> split_counts() const {
+        return fill<std::vector<size_t>>(column_count(), cdtree_get_split_counts);
+    }
     Schema schema() const { return detail::from_c(fitted_schema().get()); }
     /// How "auto" scored the settings that it chose.
     cdtree_tuning tuning() const { return detail::get<cdtree_tuning>(cdtree_get_tuning, handle()); }
 
     /// The tree as "text", "rules", "dot", "json" or "c".
     std::string export_as(const std::string &format, const ExportOptions &options = ExportOptions()) const {
-        const size_t depth = static_cast<size_t>(options.max_depth),
-                     decimals = static_cast<size_t>(options.decimals);
-        const auto features = detail::c_strs(options.feature_names),
-                   classes = detail::c_strs(options.class_names);
-        const cdtree_export_options given = {options.max_depth < 0 ? nullptr : &depth,
-                                             options.decimals < 0 ? nullptr : &decimals,
-                                             features.data(),
-                                             features.size(),
-                                             classes.data(),
-                                             classes.size(),
-                                             detail::c_str(options.function_name)};
-        return get_string<char>(cdtree_export, detail::c_str(format), &given);
+        return detail::export_tree(handle(), format, options);
     }
 
     /// Writes the model file. An old file is replaced at once or not at all.
     void save(const std::string &path) const { detail::check(cdtree_save(handle(), detail::c_str(path))); }
-    std::string to_bytes() const { return get_string<uint8_t>(cdtree_to_bytes); }
+    std::string to_bytes() const {
+        uint8_t *bytes = nullptr;
+        const size_t size = detail::get<size_t>(cdtree_to_bytes, handle(), &bytes);
+        const detail::Owned<uint8_t> owner(bytes);
+        return std::string(reinterpret_cast<const char *>(bytes), size);
+    }
 
     /// Settings, by the names that cdtree.h lists.
     int64_t get_int(const char *name) const { return detail::get<int64_t>(cdtree_get_int, handle(), name); }
@@ -131,14 +128,6 @@ protected:
     }
 
     Handle tree_;
-
-private:
-    template <class Byte, class Call, class... Args> std::string get_string(Call call, Args... args) const {
-        Byte *bytes = nullptr;
-        const size_t size = detail::get<size_t>(call, handle(), args..., &bytes);
-        const detail::Owned<Byte> owner(bytes);
-        return std::string(reinterpret_cast<const char *>(bytes), size);
-    }
 };
 
 }  // namespace cdtree

@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 from numpy.testing import assert_array_equal
 
-from cdtree import DecisionTreeRegressor
+from cdtree import DecisionTreeClassifier, DecisionTreeRegressor, _progress
 
 
 @pytest.fixture(scope="module")
@@ -18,21 +18,69 @@ def large():
     return rng.random((200_000, 10)), rng.random(200_000)
 
 
-def test_ctrl_c_stops_a_fit_and_keeps_the_previous_tree(large):
+@pytest.fixture
+def interrupt(monkeypatch):
+    """Presses Ctrl-C the first time that the library calls back, and says how often it did."""
+
+    class Bar:
+        n, calls = 0, 0
+
+        def update(self, _step):
+            self.calls += 1
+            signal.raise_signal(signal.SIGINT)
+
+        def close(self):
+            pass
+
+    def press():
+        monkeypatch.setattr(_progress._build, "bar", bar := Bar())
+        return bar
+
+    return press
+
+
+def test_ctrl_c_stops_a_fit_and_keeps_the_previous_tree(large, interrupt):
     tree = DecisionTreeRegressor().fit([[0], [1]], [3, 4])
-    previous = signal.signal(signal.SIGALRM, signal.default_int_handler)
-    # Alternating targets give a chain of 300,000 nodes, which takes far longer than the timer.
-    X = np.arange(300_000.0)[:, None].repeat(8, axis=1)
-    try:
-        signal.setitimer(signal.ITIMER_REAL, 0.3)
-        with pytest.raises(KeyboardInterrupt) as caught:
-            tree.fit(X, X[:, 0] % 2)
-    finally:
-        signal.setitimer(signal.ITIMER_REAL, 0)
-        signal.signal(signal.SIGALRM, previous)
-    assert caught.traceback[-1].name == "_report", "it should arrive during the fit, not after it"
+    bar = interrupt()
+    with pytest.raises(KeyboardInterrupt):
+        tree.fit(*large)
+    assert bar.calls == 1
     assert tree.predict([[0], [1]]).tolist() == [3, 4]
     assert tree.set_params(max_depth=2).fit(*large).get_n_leaves() == 4
+
+
+@pytest.mark.parametrize("call", ["predict", "apply", "decision_path"])
+def test_ctrl_c_stops_a_long_prediction(call, interrupt):
+    X = np.arange(2000.0)[:, None]
+    tree = DecisionTreeRegressor().fit(X, X[:, 0] % 2)
+    bar = interrupt()
+    with pytest.raises(KeyboardInterrupt):
+        getattr(tree, call)(X.repeat(50, axis=0))
+    assert bar.calls == 1
+    assert tree.predict(X[:2]).tolist() == [0, 1]
+
+
+def test_a_refit_is_seen_whole_by_other_threads():
+    X, tree, done = [[0], [1]], DecisionTreeClassifier(n_jobs=1), threading.Event()
+    tree.fit(X, [0, 1])
+
+    def serve():
+        while not done.is_set():
+            first, second = tree.predict(X)
+            assert (second - first, len(tree.classes_), tree.n_features_in_) == (1, 2, 1)
+
+    interval = sys.getswitchinterval()
+    sys.setswitchinterval(1e-6)
+    with ThreadPoolExecutor(3) as pool:
+        servers = [pool.submit(serve) for _ in range(3)]
+        try:
+            for label in range(300):
+                tree.set_params(n_jobs=1 + label % 2).fit(X, [label, label + 1])
+                assert tree.set_params(n_jobs=3).predict(X).tolist() == [label, label + 1]
+        finally:
+            done.set()
+            sys.setswitchinterval(interval)
+    assert [server.result() for server in servers] == [None] * 3
 
 
 @pytest.mark.parametrize("call", ["fit", "predict"])

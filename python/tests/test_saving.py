@@ -41,6 +41,11 @@ def restore(request, tmp_path):
         pd.Series([30, 10, 20], dtype="category"),
         pd.Series([30, 10, 20], dtype="Int64"),
         pd.Series([True, False, True], dtype="boolean"),
+        [b"b", b"a", "好".encode()],
+        np.array([b"b", b"\xff", b"a"]),
+        pd.cut(pd.Series([25, 3, 14]), [0, 5, 20, 30]),
+        pd.cut([2.5, 0.3, 1.4], 3, right=False),
+        pd.cut(pd.Series(pd.date_range("2024", periods=3)), 3),
     ],
     ids=lambda y: repr(list(y)),
 )
@@ -50,7 +55,7 @@ def test_labels_come_back(y, restore):
     for each in (tree, restore(tree)):
         predicted = each.predict(X).tolist()
         assert predicted == labels
-        assert isinstance(predicted[0], bool) == isinstance(labels[0], bool)
+        assert type(predicted[0]) is type(labels[0])
         assert each.classes_.tolist() == sorted(set(labels))
         assert each.classes_[each.predict_proba(X).argmax(axis=1)].tolist() == labels
 

@@ -1,6 +1,10 @@
 //! Numbers as people write them.
 
-const MISSING: [&str; 9] = ["", "?", "NA", "NaN", "N/A", "#N/A", "NULL", "<NA>", "NaT"];
+/// With `None`, these are all that pandas takes for missing, and a few more.
+const MISSING: [&str; 16] = [
+    "", "?", "NA", "NaN", "-NaN", "NaT", "N/A", "#N/A", "#NA", "#N/A N/A", "<NA>", "NULL", "1.#IND",
+    "-1.#IND", "1.#QNAN", "-1.#QNAN",
+];
 const LONGEST_NUMBER: usize = 128;
 /// Below this size, a double holds every whole number.
 pub(crate) const EXACT_INTEGERS: f64 = (1u64 << 53) as f64;

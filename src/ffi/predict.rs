@@ -259,7 +259,7 @@ pub unsafe extern "C" fn cdtree_predict_row(
         if cols != 1 {
             Err(Error::Shape(format!("row has {rows} rows and {cols} columns; one of the two must be 1")))?;
         }
-        let node = model.apply_cells(cells.columns(), |column| cells.get(0, column))?;
+        let node = model.apply_only_row(cells)?;
         put(prediction, "prediction", prediction_at(model, node))
     })
 }

@@ -122,12 +122,9 @@ impl<'m> Predictor<'m> {
             "the output has {places} places for {rows} rows of {width}"
         );
         let (tree, router) = (self.model.tree(), self.model.router());
-        let only_row = match x {
-            Cells::F32(view) if rows == 1 => view.as_slice().map(|row| self.model.apply_row(row)),
-            Cells::F64(view) if rows == 1 => view.as_slice().map(|row| self.model.apply_row(row)),
-            _ => None,
-        };
-        if let Some(Ok(node)) = only_row {
+        if rows == 1
+            && let Ok(node) = self.model.apply_only_row(x)
+        {
             write(&[node as u32], out);
             return Ok(());
         }

@@ -1,6 +1,6 @@
 //! Predictions for one row of numbers.
 
-use crate::data::Value;
+use crate::data::{Cells, Value, with_cell};
 use crate::error::ensure;
 use crate::limits::MAX_SCREENED_COLUMNS;
 use crate::model::Model;
@@ -23,9 +23,21 @@ impl Model {
         self.router().route_plain_row(row)
     }
 
-    /// Like [`apply_row`](Self::apply_row), for a row that gives each `cell` in its own way.
+    /// Like [`apply_row`](Self::apply_row), for a table of one row with any strides.
+    pub(crate) fn apply_only_row(&self, x: Cells) -> Result<usize> {
+        let plain = match x {
+            Cells::F32(view) => view.as_slice().and_then(|row| self.apply_plain_row(row)),
+            Cells::F64(view) => view.as_slice().and_then(|row| self.apply_plain_row(row)),
+            Cells::Columns { .. } => None,
+        };
+        plain.map_or_else(
+            || with_cell!(x, cell => self.apply_cells(x.columns(), |column| cell(0, column))),
+            Ok,
+        )
+    }
+
     #[inline]
-    pub(crate) fn apply_cells(&self, columns: usize, cell: impl Fn(usize) -> f64) -> Result<usize> {
+    fn apply_cells(&self, columns: usize, cell: impl Fn(usize) -> f64) -> Result<usize> {
         self.require_columns(columns)?;
         let is_infinite = |column| cell(column).is_infinite();
         let is_refused = columns <= MAX_SCREENED_COLUMNS

@@ -185,6 +185,64 @@ static void the_blog_reader_shares_its_codes() {
     THROWS(DATA, "whole number", RFCSV<MatrixXi, MatrixXi>().getData("first.csv"));
 }
 
+static bool shows(const cdtree::Tree &tree, const char *words) {
+    return tree.export_as("text").find(words) != string::npos;
+}
+
+static void a_row_of_any_matrix_is_predicted() {
+    const MatrixXd x = (MatrixXd(4, 3) << 9, 1, 0, 8, 2, 0, 9, 3, 0, 8, 4, 0).finished();
+    const Classifier tree = Classifier().fit(x, Y);
+    const cdtree::RowMajorMatrix by_rows = x;
+    for (int row = 0; row < 4; ++row) {
+        CHECK(tree.predict_row(x.row(row)).label == Y(row));
+        CHECK(tree.predict_row(by_rows.row(row)).label == Y(row));
+        CHECK(tree.predict_row(VectorXd(x.row(row))).label == Y(row));
+        CHECK(tree.predict_row(x.cast<float>().row(row)).label == Y(row));
+    }
+    THROWS(SHAPE, "4 rows and 3 columns", tree.predict_row(x));
+    THROWS(SHAPE, "4 columns", tree.predict_row(x.col(0)));
+}
+
+static void frames_take_numbers_strings_and_levels() {
+    const std::vector<string> sizes = {"XS", "XS", "S", "S", "M", "L"};
+    const MatrixXd flat = MatrixXd::Ones(6, 6);
+    cdtree::Frame frame;
+    frame.add("size", sizes).add("row", flat.row(1)).add("sum", flat.col(0) + flat.col(1));
+    frame.add("own", VectorXi::Ones(6).eval())
+        .add("flag", std::vector<bool>(6))
+        .add("wide", std::vector<uint64_t>(6));
+    frame.add("fits", {"yes", "yes", "yes", "yes", "no", "no"}).set_target("fits");
+    frame.declare_levels("size", {"XS", "S", "M", "L", "XL"});
+    Classifier tree = Classifier::from_bytes(Classifier().fit(frame).to_bytes());
+    CHECK(shows(tree, "size <= S: yes") && tree.schema().columns[0].kind == "ordered");
+    CHECK(tree.node_class_rows(0)(1) == 4 && tree.split_counts()[0] == 1);
+
+    cdtree::Frame later;
+    later.add("fits", {"No", "YES"}).set_target("fits").add("wide", {1, 2}).add("flag", {true, false});
+    later.add("own", {1.5, 2.5}).add("sum", {1, 2}).add("row", {1, 2}).add("size", {"XL", "huge"});
+    CHECK(tree.predict(later) == Eigen::Vector2i(0, 1) &&
+          tree.target_of(later) == std::vector<int32_t>({0, 1}));
+    CHECK(tree.count_unseen(later)[0] == 1);
+    CHECK(Classifier().fit_with_validation(frame, later).leaf_count() == 2);
+    THROWS(SHAPE, "no column \"colour\"", later.declare("colour", "categorical"));
+    THROWS(SHAPE, "is a matrix", later.add("all", flat));
+
+    const cdtree::Table table =
+        CsvReader(tree.schema()).read_bytes("size,row,sum,own,flag,wide\nXL,1,1,1,true,1\n");
+    CHECK(tree.predict(table)(0) == 0);
+    cdtree::Frame days;
+    days.add("day", {"2024-03-04", "2024-03-05", "2024-03-06", "2024-03-07"});
+    CHECK(shows(Regressor().fit(days, {1, 1, 5, 5}), "day <= 2024-03-05"));
+    CHECK(Classifier("auto").fit_with_groups({days, Y}, {1, 2, 1, 2}).tuning().folds == 2);
+    CHECK(Classifier("auto").set_max_bin(3).unused_settings().find("max_bin") != string::npos);
+}
+
+static void a_reader_leaves_columns_out() {
+    CsvReader reader;
+    const cdtree::Table table = reader.set_ignored({"row", 2}).read_bytes("row,a,b,y\n1,5,7,no\n2,6,8,yes\n");
+    CHECK(table.x() == Eigen::Vector2d(5, 6) && table.schema().columns[0].name == "a");
+}
+
 int main() {
     RUN(eigen_objects_are_read_in_place);
     RUN(labels_come_in_any_vector);
@@ -192,6 +250,9 @@ int main() {
     RUN(a_regressor_prunes_and_copies);
     RUN(the_callback_may_cancel_or_throw);
     RUN(tables_are_matched_by_name_or_refused);
+    RUN(a_row_of_any_matrix_is_predicted);
+    RUN(frames_take_numbers_strings_and_levels);
+    RUN(a_reader_leaves_columns_out);
     RUN(the_blog_class_reads_its_fields);
     RUN(the_blog_reader_shares_its_codes);
 }
