@@ -116,6 +116,16 @@ public:
         return detail::make<char>(cdtree_unused_settings, tree.get(), std::is_integral<Y>::value).get();
     }
 
+    /// Whether a setting has an effect under the chosen algorithm.
+    bool setting_applies(const char *name) const {
+        return detail::get<int32_t>(cdtree_setting_applies, handle(), name, std::is_integral<Y>::value) != 0;
+    }
+    /// The criterion in force.
+    std::string criterion() const {
+        return detail::to_string(
+            detail::get<cdtree_text>(cdtree_get_criterion, handle(), std::is_integral<Y>::value));
+    }
+
     /// The path for the tree that these settings grow. It builds nothing.
     PruningPath cost_complexity_path(const Data &training) const {
         double *alphas = nullptr, *impurities = nullptr;

@@ -2,6 +2,7 @@
 
 import ctypes
 import datetime
+import sys
 from collections.abc import Iterable, Sequence
 from numbers import Number
 from typing import Any
@@ -41,7 +42,10 @@ class Frame:
     @classmethod
     def of_arrow(cls, table: Any) -> "Frame":
         """Any table with Arrow's stream interface."""
-        frame = cls()
+        frame, polars = cls(), sys.modules.get("polars")
+        # polars gives a column of nothing but None a buffer that Arrow's rules do not allow.
+        if polars is not None and isinstance(table, polars.DataFrame) and polars.Null in table.dtypes:
+            table = table.cast({polars.Null: polars.Float64})
         return frame._changed(lib.cdtree_frame_add_arrow(frame.handle, frame._stream(table)))
 
     @classmethod

@@ -24,7 +24,9 @@ class Training:
         self.source = Source(X)
         count, names = self.source.shape[1], self.source.names
         declared = declared_columns(params.get("categorical_features"), count, names)
-        x = self.source.features(as_frame=any(levels is not None for levels in declared.values()))
+        # In a matrix, a declared category must be a code. A frame can name any value.
+        has_levels = any(levels is not None for levels in declared.values())
+        x = self.source.features(as_frame=has_levels or bool(declared and names))
         y = as_target(y)
         self.labels: Labels | None
         self.labels, answers = Labels.learn(y) if classify else (None, as_vector(y, "y"))

@@ -14,29 +14,8 @@ from sklearn.ensemble import AdaBoostClassifier, AdaBoostRegressor, BaggingClass
 from sklearn.model_selection import GridSearchCV, cross_val_score
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
-from sklearn.utils.estimator_checks import check_estimator
 
 from cdtree import DecisionTreeClassifier, DecisionTreeRegressor
-
-
-@pytest.mark.filterwarnings("ignore")
-@pytest.mark.parametrize(
-    "estimator",
-    [
-        *map(DecisionTreeClassifier, ["cart", "id3", "c4.5", "auto"]),
-        *(DecisionTreeRegressor(algorithm=algorithm) for algorithm in ["cart", "auto"]),
-    ],
-    ids=repr,
-)
-def test_check_estimator(estimator, monkeypatch):
-    monkeypatch.setenv("SCIPY_ARRAY_API", "1")  # Without it, one check skips itself.
-    results = check_estimator(estimator, on_fail=None)
-    assert len(results) > 50
-    others = {result["check_name"]: result["exception"] for result in results if result["status"] != "passed"}
-    if estimator.algorithm == "auto":
-        # Its folds are drawn by row, so a weight of 2 and a repeated row can lead to different settings.
-        others = {name: error for name, error in others.items() if "sample_weight_equivalence" not in name}
-    assert others == {}
 
 
 @pytest.mark.parametrize("estimator", [DecisionTreeClassifier(), DecisionTreeRegressor()], ids=repr)

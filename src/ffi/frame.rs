@@ -15,6 +15,8 @@ use super::views::{cdtree_cell_type, cdtree_matrix};
 use crate::data::{ColumnKind, Frame, Matrix, Series, Text, TimeUnit};
 use crate::{Error, memory};
 
+const MAX_NESTED_DICTIONARIES: usize = 4;
+
 /// Columns of numbers, times, text and categories, for any call that takes a `cdtree_matrix`.
 ///
 /// A build gives each column its kind. Later frames follow the tree's kinds, and are matched to it by the names of
@@ -81,11 +83,7 @@ impl cdtree_array {
     }
 
     /// The pointers must be valid, and the cells last unchanged for `'a`, as must what is added to `arrow_arrays`.
-    unsafe fn series<'a>(
-        &self,
-        arrow_arrays: &mut Vec<ArrayRef>,
-        may_have_dictionary: bool,
-    ) -> Outcome<Series<'a>> {
+    unsafe fn series<'a>(&self, arrow_arrays: &mut Vec<ArrayRef>, depth: usize) -> Outcome<Series<'a>> {
         // SAFETY: the same contract, and the caller states the cells' type.
         unsafe {
             macro_rules! cells {
@@ -127,12 +125,12 @@ impl cdtree_array {
                 }
             };
             if !self.dictionary.is_null() {
-                if !may_have_dictionary {
-                    Err(Error::Parameter("a dictionary cannot have a dictionary".into()))?;
+                if depth == MAX_NESTED_DICTIONARIES {
+                    Err(Error::Parameter(format!("dictionaries are nested more than {depth} deep")))?;
                 }
                 series = Series::dictionary(
                     series,
-                    sized(self.dictionary, 0, "dictionary")?.series(arrow_arrays, false)?,
+                    sized(self.dictionary, 0, "dictionary")?.series(arrow_arrays, depth + 1)?,
                 )?;
             }
             if !self.missing.is_null() {
@@ -210,7 +208,7 @@ pub unsafe extern "C" fn cdtree_frame_add(
         let mut added = Frame::room_for(count)?;
         for index in 0..count {
             // SAFETY: the header's rule on pointers, and the frame's on its cells.
-            added.push(unsafe { sized(columns, index, "columns")?.series(&mut frame.arrow_arrays, true) }?);
+            added.push(unsafe { sized(columns, index, "columns")?.series(&mut frame.arrow_arrays, 0) }?);
         }
         Ok(frame.columns.extend(added)?)
     })

@@ -235,6 +235,7 @@ static void frames_take_numbers_strings_and_levels() {
     CHECK(shows(Regressor().fit(days, {1, 1, 5, 5}), "day <= 2024-03-05"));
     CHECK(Classifier("auto").fit_with_groups({days, Y}, {1, 2, 1, 2}).tuning().folds == 2);
     CHECK(Classifier("auto").set_max_bin(3).unused_settings().find("max_bin") != string::npos);
+    CHECK(Classifier("ID3").setting_applies("max_bin") && Regressor().criterion() == "squared_error");
 }
 
 static void a_reader_leaves_columns_out() {
