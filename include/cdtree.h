@@ -131,7 +131,7 @@ typedef enum cdtree_layouts {
 } cdtree_layouts;
 
 /**
- * The types of cells. A `cdtree_matrix` takes the first three, and a `cdtree_array` all but the third.
+ * The types of cells. A `cdtree_matrix` takes the first two and the last, and a `cdtree_array` all but the last.
  */
 typedef enum cdtree_cell_types {
   /**
@@ -143,57 +143,57 @@ typedef enum cdtree_cell_types {
    */
   CDTREE_DOUBLE = 1,
   /**
-   * `data` is a `cdtree_frame`; see `cdtree_frame_get_matrix`.
-   */
-  CDTREE_FRAME = 2,
-  /**
    * `int8_t`
    */
-  CDTREE_INT8 = 3,
+  CDTREE_INT8 = 2,
   /**
    * `int16_t`
    */
-  CDTREE_INT16 = 4,
+  CDTREE_INT16 = 3,
   /**
    * `int32_t`
    */
-  CDTREE_INT32 = 5,
+  CDTREE_INT32 = 4,
   /**
    * `int64_t`
    */
-  CDTREE_INT64 = 6,
+  CDTREE_INT64 = 5,
   /**
    * `uint8_t`
    */
-  CDTREE_UINT8 = 7,
+  CDTREE_UINT8 = 6,
   /**
    * `uint16_t`
    */
-  CDTREE_UINT16 = 8,
+  CDTREE_UINT16 = 7,
   /**
    * `uint32_t`
    */
-  CDTREE_UINT32 = 9,
+  CDTREE_UINT32 = 8,
   /**
    * `uint64_t`
    */
-  CDTREE_UINT64 = 10,
+  CDTREE_UINT64 = 9,
   /**
    * A byte, of which 0 is false.
    */
-  CDTREE_BOOL = 11,
+  CDTREE_BOOL = 10,
   /**
    * `const char *`, of which NULL is missing.
    */
-  CDTREE_STRING = 12,
+  CDTREE_STRING = 11,
   /**
    * `data` is a `struct ArrowArrayStream` of the one column, taken over as by `cdtree_frame_add_arrow`.
    */
-  CDTREE_ARROW = 13,
+  CDTREE_ARROW = 12,
   /**
    * Every cell is missing, and `data` is not read.
    */
-  CDTREE_MISSING = 14,
+  CDTREE_MISSING = 13,
+  /**
+   * `data` is a `cdtree_frame`; see `cdtree_frame_get_matrix`.
+   */
+  CDTREE_FRAME = 1000,
 } cdtree_cell_types;
 
 /**

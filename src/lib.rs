@@ -14,6 +14,7 @@ pub mod csv;
 mod data;
 mod discretise;
 mod error;
+mod explain;
 mod export;
 #[doc(hidden)]
 pub mod ffi;
@@ -36,10 +37,11 @@ mod workers;
 
 pub use data::*;
 pub use error::{Error, Result};
+pub use explain::*;
 pub use export::*;
 pub use fearless_simd::Level as InstructionSet;
 pub use loss::Criterion;
-pub use model::{Model, Tuning};
+pub use model::{Model, Observed, Tuning};
 pub use ndarray;
 pub use predict::Predictor;
 pub use prune::CostComplexityPath;

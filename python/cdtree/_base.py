@@ -12,6 +12,7 @@ from sklearn.exceptions import NotFittedError
 from sklearn.utils import Bunch
 
 from . import _c, _settings, _text
+from ._explain import ExplainingMixin
 from ._model import Model
 from ._native import lib
 from ._picture import as_html
@@ -24,7 +25,7 @@ _SHARED = ("n_features_in_", "n_outputs_", "classes_", "n_classes_", "feature_na
 _FITTED = (*_SHARED, "best_params_", "best_score_", "feature_kinds_", "unused_features_")
 
 
-class BaseDecisionTree(BaseEstimator):
+class BaseDecisionTree(ExplainingMixin, BaseEstimator):
     """A tree with scikit-learn's interface."""
 
     n_jobs: int | None

@@ -28,6 +28,8 @@ mod store;
 
 mod export;
 
+mod explain;
+
 mod csv;
 
 mod arrow;
@@ -35,8 +37,8 @@ mod arrow;
 mod pointers;
 
 pub use self::{
-    csv::*, export::*, frame::*, handle::*, inspect::*, mirror::*, predict::*, schema::*, settings::*,
-    status::*, store::*, train::*, views::*,
+    csv::*, explain::*, export::*, frame::*, handle::*, inspect::*, mirror::*, predict::*, schema::*,
+    settings::*, status::*, store::*, train::*, views::*,
 };
 
 #[cfg(test)]

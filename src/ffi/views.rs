@@ -13,7 +13,7 @@ use crate::{Dataset, Error, Matrix, Target};
 /// One of `cdtree_cell_types`.
 pub type cdtree_cell_type = i32;
 
-/// The types of cells. A `cdtree_matrix` takes the first three, and a `cdtree_array` all but the third.
+/// The types of cells. A `cdtree_matrix` takes the first two and the last, and a `cdtree_array` all but the last.
 #[repr(C)]
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum cdtree_cell_types {
@@ -21,32 +21,32 @@ pub enum cdtree_cell_types {
     CDTREE_FLOAT = 0,
     /// `double`
     CDTREE_DOUBLE = 1,
-    /// `data` is a `cdtree_frame`; see `cdtree_frame_get_matrix`.
-    CDTREE_FRAME = 2,
     /// `int8_t`
-    CDTREE_INT8 = 3,
+    CDTREE_INT8 = 2,
     /// `int16_t`
-    CDTREE_INT16 = 4,
+    CDTREE_INT16 = 3,
     /// `int32_t`
-    CDTREE_INT32 = 5,
+    CDTREE_INT32 = 4,
     /// `int64_t`
-    CDTREE_INT64 = 6,
+    CDTREE_INT64 = 5,
     /// `uint8_t`
-    CDTREE_UINT8 = 7,
+    CDTREE_UINT8 = 6,
     /// `uint16_t`
-    CDTREE_UINT16 = 8,
+    CDTREE_UINT16 = 7,
     /// `uint32_t`
-    CDTREE_UINT32 = 9,
+    CDTREE_UINT32 = 8,
     /// `uint64_t`
-    CDTREE_UINT64 = 10,
+    CDTREE_UINT64 = 9,
     /// A byte, of which 0 is false.
-    CDTREE_BOOL = 11,
+    CDTREE_BOOL = 10,
     /// `const char *`, of which NULL is missing.
-    CDTREE_STRING = 12,
+    CDTREE_STRING = 11,
     /// `data` is a `struct ArrowArrayStream` of the one column, taken over as by `cdtree_frame_add_arrow`.
-    CDTREE_ARROW = 13,
+    CDTREE_ARROW = 12,
     /// Every cell is missing, and `data` is not read.
-    CDTREE_MISSING = 14,
+    CDTREE_MISSING = 13,
+    /// `data` is a `cdtree_frame`; see `cdtree_frame_get_matrix`.
+    CDTREE_FRAME = 1000,
 }
 
 impl cdtree_cell_types {
@@ -68,7 +68,7 @@ impl cdtree_cell_types {
             CDTREE_ARROW,
             CDTREE_MISSING,
         ];
-        all.get(usize::try_from(cell_type).ok()?).copied()
+        all.into_iter().find(|&known| known as i32 == cell_type)
     }
 }
 
@@ -118,7 +118,7 @@ impl cdtree_matrix {
                 Some(CDTREE_DOUBLE) => self.typed_view(name).map(Matrix::F64),
                 Some(CDTREE_FRAME) => input(self.data.cast::<cdtree_frame>(), 1, name)?[0].view(self, name),
                 _ => Err(Fault::Core(Error::Parameter(format!(
-                    "{name} has cell_type {}; expected CDTREE_FLOAT (0), CDTREE_DOUBLE (1) or CDTREE_FRAME (2)",
+                    "{name} has cell_type {}; expected CDTREE_FLOAT (0), CDTREE_DOUBLE (1) or CDTREE_FRAME",
                     self.cell_type
                 )))),
             }

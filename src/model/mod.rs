@@ -2,8 +2,10 @@
 
 mod estimates;
 mod file;
+mod observed;
 
 pub(crate) use estimates::Estimates;
+pub use observed::Observed;
 
 use crate::data::{CategoryIndexes, Schema};
 use crate::error::{Result, ensure};
@@ -29,6 +31,8 @@ pub struct Model {
     classes: Vec<i32>,
     params: Params,
     tuning: Option<Tuning>,
+    /// By column; empty if that is not known.
+    observed: Vec<Observed>,
     estimates: Estimates,
     /// By node; empty for regression.
     labels: Vec<i32>,
@@ -66,6 +70,7 @@ impl Model {
             classes,
             params,
             tuning,
+            observed: Vec::new(),
             estimates,
             labels,
             router,
@@ -81,6 +86,16 @@ impl Model {
     /// The columns that it was trained on, one entry each, and the names of its classes.
     pub fn schema(&self) -> &Schema {
         &self.schema
+    }
+
+    /// What training saw of a column; `None` in a model from a file of format version 1.
+    pub fn observed(&self, column: usize) -> Option<Observed> {
+        self.observed.get(column).copied()
+    }
+
+    /// `observed` has an entry for each column, or none.
+    pub(crate) fn with_observed(self, observed: Vec<Observed>) -> Self {
+        Self { observed, ..self }
     }
 
     /// The training labels in rising order; empty for regression.

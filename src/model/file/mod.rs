@@ -18,7 +18,7 @@ use std::path::Path;
 use bytes::{Reader, Writer};
 use sections::{Section, Sections};
 
-use super::Model;
+use super::{Model, Observed};
 use crate::data::Schema;
 use crate::error::{Error, Result, ensure};
 use crate::memory;
@@ -64,6 +64,11 @@ impl Model {
         if let Some(tuning) = self.tuning {
             out.section(Section::Tuning, |out| metadata::write_tuning(out, tuning))?;
         }
+        if !self.observed.is_empty() {
+            out.section(Section::Observed, |out| {
+                out.list(&self.observed, |out, seen| out.put(seen.to_bits()))
+            })?;
+        }
         out.section(Section::Nodes, |out| nodes::write(out, tree, schema, classes.len()))?;
         out.section(Section::Values, |out| values::write(out, &self.estimates, classes.len()))?;
         let length = (out.bytes.len() + CHECKSUM_LEN) as u64;
@@ -95,7 +100,14 @@ impl Model {
         })?;
         let estimates =
             sections.required(Section::Values, |input| values::read(input, &tree, classes.len()))?;
-        Self::with_estimates(tree, schema, classes, params, tuning, estimates)
+        let observed = sections
+            .optional(Section::Observed, |input| input.list(|input| input.get().map(Observed::from_bits)))?;
+        valid!(
+            observed.as_ref().is_none_or(|all| all.len() == schema.columns.len()),
+            "its section \"observed\" has other columns"
+        );
+        Ok(Self::with_estimates(tree, schema, classes, params, tuning, estimates)?
+            .with_observed(observed.unwrap_or_default()))
     }
 
     /// Writes the model file. An old file at `path` keeps its access rights, and is replaced at once or not at all

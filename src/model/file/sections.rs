@@ -13,6 +13,7 @@ named_enum!(
         Input = "input",
         Settings = "settings",
         Tuning = "tuning",
+        Observed = "observed",
         Nodes = "nodes",
         Values = "values",
     }
@@ -21,7 +22,7 @@ named_enum!(
 impl Writer {
     pub fn section(&mut self, section: Section, write: impl FnOnce(&mut Self) -> Result<()>) -> Result<()> {
         self.text(section.name())?;
-        self.put(u8::from(section != Section::Tuning))?;
+        self.put(u8::from(!matches!(section, Section::Tuning | Section::Observed)))?;
         self.put(0u64)?;
         let start = self.bytes.len();
         write(self)?;

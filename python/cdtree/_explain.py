@@ -1,0 +1,5 @@
+"""The methods that explain a fitted tree."""
+
+
+class ExplainingMixin:
+    """Part of every estimator."""
