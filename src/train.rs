@@ -2,13 +2,15 @@
 
 use fearless_simd::Level;
 
-use crate::data::{Rows, Sample};
-use crate::error::ensure;
-use crate::grow::Table;
-use crate::learner::Learner;
-use crate::prune::{CostComplexityPath, WeakestLinks};
+use crate::data::{Dataset, Rows, Sample, Schema};
+use crate::error::{Result, ensure};
+use crate::model::Model;
+use crate::prune::cost_complexity::{CostComplexityPath, WeakestLinks};
+use crate::recipe::{Data, Recipe};
+use crate::settings::{Algorithm, Discretiser, Params};
+use crate::table::root::Table;
+use crate::tune;
 use crate::workers::{Progress, WATCHED_WORK, Workers};
-use crate::{Algorithm, Dataset, Discretiser, Model, Params, Result, Schema, tune};
 
 /// Nanoseconds that a fit spends on one cell, roughly, and half a nanosecond more for each class.
 const WORK_PER_CELL: usize = 15;
@@ -78,13 +80,17 @@ impl<'a, 'v> Trainer<'a, 'v> {
     /// Grows and prunes a tree.
     pub fn fit(self, data: &Dataset) -> Result<Model> {
         let params = self.params;
-        let ((tree, params, tuning), schema, labels) = self.run(data, params, |learner, table| {
+        let ((tree, params, tuning), schema, labels) = self.run(data, params, |data, table, workers| {
             let (params, tuning) = match params.algorithm {
-                Algorithm::Auto => tune::choose(learner, &table, params)?,
+                Algorithm::Auto => tune::choose(data, &table, params, workers)?,
                 _ => (params.clone(), None),
             };
-            let grown = learner.grow(table, &learner.sample.rows, &params)?;
-            Ok((learner.prune(grown, &params, tuning.is_none())?, params, tuning))
+            // A validation set that chose the settings does not prune as well.
+            let recipe = Recipe::new(
+                &params,
+                Data { validation: data.validation.filter(|_| tuning.is_none()), ..data },
+            )?;
+            Ok((recipe.fit(table, &data.sample.rows, workers)?.into_tree(), params, tuning))
         })?;
         Model::new(tree, schema, labels, params, tuning)
     }
@@ -99,8 +105,9 @@ impl<'a, 'v> Trainer<'a, 'v> {
             params.algorithm.name(),
             params.guide_rows
         );
-        let (path, ..) = self.run(data, params, |learner, table| {
-            WeakestLinks::new(&learner.grow(table, &learner.sample.rows, params)?.tree)?.path()
+        let (path, ..) = self.run(data, params, |data, table, workers| {
+            let recipe = Recipe::new(params, data)?.before_cost_complexity();
+            WeakestLinks::new(recipe.fit(table, &data.sample.rows, workers)?.tree())?.path()
         })?;
         Ok(path)
     }
@@ -109,7 +116,7 @@ impl<'a, 'v> Trainer<'a, 'v> {
     pub fn cuts(self, data: &Dataset) -> Result<Vec<Vec<f64>>> {
         let params =
             Params { algorithm: Algorithm::Id3, criterion: None, guide_rows: 0, ..self.params.clone() };
-        Ok(self.run(data, &params, |_, table| table.cuts())?.0)
+        Ok(self.run(data, &params, |_, table, _| table.cuts())?.0)
     }
 
     /// Checks and encodes `data` for `job`. Returns its result with the schema and the labels.
@@ -117,7 +124,7 @@ impl<'a, 'v> Trainer<'a, 'v> {
         mut self,
         data: &Dataset,
         params: &Params,
-        job: impl for<'t> FnOnce(&Learner<'t>, Table<'t>) -> Result<T> + Send,
+        job: impl for<'t> FnOnce(Data<'t>, Table<'t>, &Workers) -> Result<T> + Send,
     ) -> Result<(T, Schema, Vec<i32>)> {
         let progress = self.progress.as_mut().map(|progress| &mut **progress as Progress);
         let (schema, x) = data.x.learnt(self.schema.unwrap_or(&Schema::default()), self.threads, progress)?;
@@ -131,10 +138,12 @@ impl<'a, 'v> Trainer<'a, 'v> {
         let validation = self.validation.as_ref().zip(validation_x.as_ref());
         let validation =
             validation.map(|(data, x)| sample.validation(&Rows::new(x.cells(), data))).transpose()?;
-        let rows = sample.rows.len();
+        let (rows, checked) =
+            (sample.rows.len(), Data { sample: &sample, validation: validation.as_ref(), schema: &schema });
+        let recipe = Recipe::new(params, checked)?;
         let growth = match params.algorithm {
-            Algorithm::Auto => tune::planned_rows(&sample, &schema, validation.is_some(), params)?,
-            _ => Learner::planned_rows(rows, params),
+            Algorithm::Auto => tune::planned_rows(checked, params)?,
+            _ => recipe.grower.planned_rows(rows),
         };
         let mut work =
             growth.saturating_mul(data.x.columns()).saturating_mul(WORK_PER_CELL + sample.labels.len() / 2);
@@ -144,10 +153,77 @@ impl<'a, 'v> Trainer<'a, 'v> {
         }
         let result = Workers::run(self.threads, self.level, work, self.progress, |workers| {
             workers.plan(rows.saturating_add(growth));
-            let learner =
-                Learner { sample: &sample, validation: validation.as_ref(), schema: &schema, workers };
-            job(&learner, Table::encode(&sample, &schema, params, workers)?)
+            job(checked, recipe.table(checked, workers)?, workers)
         })?;
         Ok((result, schema, sample.labels))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use ndarray::Array2;
+
+    use super::*;
+    use crate::error::Error;
+    use crate::workers::CHECKS_LEFT;
+
+    const ROWS: usize = 2000;
+    const COLUMNS: usize = 4;
+
+    /// How often a fit on noise looks for a cancellation. Cancelling at any of those times must end it at once.
+    fn checks(classes: i32, categories: Option<u32>, params: Params) -> usize {
+        let mut rng = fastrand::Rng::with_seed(1);
+        let x =
+            Array2::from_shape_fn((ROWS, COLUMNS), |_| f64::from(rng.u32(..categories.unwrap_or(u32::MAX))));
+        let y: Vec<i32> = (0..ROWS).map(|_| rng.i32(0..classes)).collect();
+        let schema =
+            Schema::with_categorical(COLUMNS, if categories.is_some() { &[0, 1, 2, 3] } else { &[] })
+                .unwrap();
+        let fit = |allowed: i64| {
+            CHECKS_LEFT.set(allowed);
+            let result =
+                Trainer::new(&params).schema(&schema).threads(1).fit(&Dataset::classification(&x, &y));
+            (result, allowed - CHECKS_LEFT.replace(i64::MAX))
+        };
+        let (result, all) = fit(i64::MAX);
+        result.unwrap();
+        for allowed in (0..7).map(|part| all * part / 7).chain([all - 1]) {
+            let (result, made) = fit(allowed);
+            assert!(matches!(result, Err(Error::Cancelled)), "not cancelled at {allowed} of {all}");
+            // The tasks that are left each look once more, and do not start.
+            assert!(made <= allowed + 100, "{made} checks, though cancelled at {allowed}");
+        }
+        all as usize
+    }
+
+    fn to_depth(algorithm: Algorithm, depth: usize) -> Params {
+        Params { algorithm, max_depth: Some(depth), confidence: None, ..Params::default() }
+    }
+
+    #[test]
+    fn every_loop_of_a_fit_can_be_cancelled() {
+        let encoding = checks(2, None, to_depth(Algorithm::Cart, 0));
+        assert!(encoding >= ROWS / 128 + COLUMNS);
+
+        let id3 = |discretiser, max_bin| {
+            checks(2, None, Params { discretiser, max_bin, ..to_depth(Algorithm::Id3, 0) })
+        };
+        assert!(id3(Discretiser::Bisection, 50) >= encoding + 49 * COLUMNS);
+        assert!(id3(Discretiser::KMeans, 50) >= id3(Discretiser::KMeans, 2) + 40 * COLUMNS);
+        assert!(id3(Discretiser::Optimal, 4) >= ROWS * COLUMNS);
+
+        // Inside one node: at each step of a walk among many classes, and at each order of many categories.
+        assert!(checks(500, None, to_depth(Algorithm::C45, 1)) >= encoding + 500);
+        assert!(checks(50, Some(30), to_depth(Algorithm::Cart, 1)) >= encoding + 5 * COLUMNS);
+
+        let grown = checks(2, None, to_depth(Algorithm::Cart, 99));
+        assert!(grown >= encoding + ROWS / 10);
+        let c45 = |confidence| checks(2, Some(5), Params { confidence, ..to_depth(Algorithm::C45, 99) });
+        assert!(c45(Some(0.25)) >= c45(None) + ROWS / 10);
+        assert!(
+            checks(2, None, Params { guide_rows: 2, ..to_depth(Algorithm::Cart, 99) })
+                >= 12 * grown + 3 * ROWS
+        );
+        assert!(checks(2, None, Params { guide_rows: 1, ..to_depth(Algorithm::Auto, 3) }) >= 60 * grown);
     }
 }

@@ -2,6 +2,7 @@
 
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
 use std::sync::mpsc::{self, RecvTimeoutError};
+use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::thread;
 use std::time::Duration;
 
@@ -9,7 +10,8 @@ use fearless_simd::Level;
 use rayon::prelude::*;
 use rayon::{ThreadPool, ThreadPoolBuilder};
 
-use crate::{Error, Result, memory};
+use crate::error::{Error, Result};
+use crate::memory::{self, TryVec};
 
 /// Told the share of the work that is done, from 0 to 1; returns whether to go on.
 pub type Progress<'a> = &'a mut dyn FnMut(f64) -> bool;
@@ -25,6 +27,12 @@ const MAX_THREADS: usize = 1024;
 /// page, and those of rayon and of thread start-up abort when there is none.
 const ROOM_PER_THREAD: usize = 132 << 20;
 pub(crate) const THREAD_NAME: &str = "cdtree";
+
+#[cfg(test)]
+thread_local! {
+    /// Lets a test cancel at an exact point of a job on its own thread, and count the points.
+    pub(crate) static CHECKS_LEFT: std::cell::Cell<i64> = const { std::cell::Cell::new(i64::MAX) };
+}
 
 /// What a job may use: threads, vector instructions, and a line to the caller.
 pub(crate) struct Workers {
@@ -54,7 +62,7 @@ impl Workers {
             0 | 1 => 1,
             useful => useful.min(if threads == 0 { default_threads() } else { threads }),
         };
-        let pool = if wanted > 1 || watched { Pool::start(wanted) } else { None };
+        let pool = if wanted > 1 || watched { Threads::start(wanted) } else { None };
         let workers = Self {
             threads: pool.as_ref().map_or(1, |pool| pool.threads.0.len()),
             level,
@@ -64,8 +72,8 @@ impl Workers {
         };
         let result = match &pool {
             None => job(&workers),
-            Some(Pool { pool, .. }) if watched => workers.watch(pool, job, &mut report),
-            Some(Pool { pool, .. }) => pool.install(|| job(&workers)),
+            Some(Threads { pool, .. }) if watched => workers.watch(pool, job, &mut report),
+            Some(Threads { pool, .. }) => pool.install(|| job(&workers)),
         }?;
         workers.check()?;
         if report(1.0) { Ok(result) } else { Err(Error::Cancelled) }
@@ -115,6 +123,10 @@ impl Workers {
 
     #[inline]
     pub fn is_cancelled(&self) -> bool {
+        #[cfg(test)]
+        if CHECKS_LEFT.replace(CHECKS_LEFT.get() - 1) <= 0 {
+            return true;
+        }
         self.cancelled.load(Relaxed)
     }
 
@@ -169,8 +181,35 @@ impl Workers {
     }
 }
 
+/// Things that threads put down and pick up.
+pub(crate) struct Pool<T>(Mutex<Vec<T>>);
+
+impl<T> Default for Pool<T> {
+    fn default() -> Self {
+        Self(Mutex::new(Vec::new()))
+    }
+}
+
+impl<T> Pool<T> {
+    pub fn items(&self) -> MutexGuard<'_, Vec<T>> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    pub fn take(&self) -> T
+    where
+        T: Default,
+    {
+        self.items().pop().unwrap_or_default()
+    }
+
+    /// Drops the item if there is no room for it.
+    pub fn give(&self, item: T) {
+        drop(self.items().try_push(item));
+    }
+}
+
 /// Fields drop in order: the pool tells its threads to end, and then they are joined.
-struct Pool {
+struct Threads {
     pool: ThreadPool,
     threads: Joined,
 }
@@ -183,7 +222,7 @@ impl Drop for Joined {
     }
 }
 
-impl Pool {
+impl Threads {
     /// Starts `wanted` threads, or as many as the system allows.
     fn start(mut wanted: usize) -> Option<Self> {
         let capped = memory::is_capped();

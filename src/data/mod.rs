@@ -24,7 +24,7 @@ pub(crate) use matrix::float_at_most;
 pub use matrix::{Matrix, Value};
 pub use numbers::Number;
 pub(crate) use numbers::Numbers;
-pub(crate) use sample::{Outcome, Sample, row_weight};
+pub(crate) use sample::Sample;
 pub use schema::{Column, ColumnKind, DateOrder, Schema};
 pub use series::Series;
 pub use time::TimeUnit;

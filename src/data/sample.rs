@@ -4,24 +4,22 @@ use std::cmp::Ordering;
 
 use ndarray::ArrayView1;
 
-use super::dataset::Rows;
-use super::{Cells, Target};
-use crate::error::ensure;
+use super::cells::Cells;
+use super::dataset::{Rows, Target};
+use super::schema::{ColumnKind, Schema};
+use crate::error::{Error, Result, ensure};
 use crate::limits::{MAX_CLASSES, MAX_COLUMNS, MAX_MAGNITUDE, MAX_ROWS};
+use crate::loss::definition::Loss;
+use crate::loss::tally::Tally;
+use crate::loss::y::{Task, Y, row_weight, select};
 use crate::memory::{self, TryVec};
+use crate::settings::ClassWeight;
 use crate::workers::Workers;
-use crate::{ClassWeight, ColumnKind, Error, Result, Schema};
-
-/// The target, indexed by row of `x`.
-pub(crate) enum Outcome {
-    /// Indices into [`Sample::labels`]. A validation label that training never saw has the index past its end.
-    Classes(Vec<u16>),
-    Values(Vec<f64>),
-}
 
 pub(crate) struct Sample<'a> {
     pub x: Cells<'a>,
-    pub outcome: Outcome,
+    /// A class is an index into `labels`. A validation label that training never saw has the index past their end.
+    pub y: Y,
     /// The training labels in rising order; empty for regression.
     pub labels: Vec<i32>,
     /// By row of `x`; `None` when every row that is present weighs 1.
@@ -56,8 +54,8 @@ impl<'a> Sample<'a> {
 
     /// Checks `data`, and codes and weighs its classes as this training sample does.
     pub fn validation<'v>(&self, data: &Rows<'v>) -> Result<Sample<'v>> {
-        const ROLE: &str = "validation ";
-        check_shapes(data, ROLE)?;
+        const PREFIX: &str = "validation ";
+        check_shapes(data, PREFIX)?;
         let (columns, expected) = (data.x.columns(), self.x.columns());
         ensure!(
             columns == expected,
@@ -71,16 +69,48 @@ impl<'a> Sample<'a> {
             "one of training y and validation y holds labels, the other numbers"
         );
         if let Some(error) = data.x.infinite_cell() {
-            return Err(Error::Data(format!("{ROLE}{error}")));
+            return Err(Error::Data(format!("{PREFIX}{error}")));
         }
-        let mut sample = Sample::read(data, memory::copied(&self.labels)?, ROLE)?;
+        let mut sample = Sample::read(data, memory::copied(&self.labels)?, PREFIX)?;
         sample.class_factors = memory::copied(&self.class_factors)?;
-        sample.weigh_rows(ROLE)?;
+        sample.weigh_rows(PREFIX)?;
         Ok(sample)
     }
 
+    /// Rows that were made up from these `sources`, `rows_per_source` from each. `y` has their class indices or numbers.
+    pub fn synthetic<'s>(
+        &self,
+        x: Cells<'s>,
+        y: Vec<f64>,
+        sources: &[u32],
+        rows_per_source: usize,
+    ) -> Result<Sample<'s>> {
+        let y = match self.y {
+            Y::Classes(_) => Y::Classes(memory::collect(y.iter().map(|&class| class as u16))?),
+            Y::Numbers(_) => Y::Numbers(y),
+        };
+        let weights = self.weights.as_ref().map(|weights| select(weights, sources)).transpose()?;
+        let mut sample = Sample::of(x, y, memory::copied(&self.labels)?, weights);
+        sample.weigh_rows("")?;
+        let has_repeats = self.has_repeats || sample.weights.is_none();
+        Ok(Sample { has_repeats, rows_per_source: rows_per_source as f64, ..sample })
+    }
+
+    pub fn task(&self) -> Task {
+        match self.y {
+            Y::Classes(_) => Task::Classes(self.labels.len()),
+            Y::Numbers(_) => Task::Numbers,
+        }
+    }
+
+    /// Adds up rows of this sample.
+    pub fn tally(&self, loss: Loss) -> Result<Tally<'_>> {
+        // The extra class is for validation labels that training never saw.
+        Tally::new(loss, &self.y, self.weights.as_deref(), self.labels.len() + 1)
+    }
+
     pub fn is_classification(&self) -> bool {
-        matches!(self.outcome, Outcome::Classes(_))
+        matches!(self.y, Y::Classes(_))
     }
 
     #[inline]
@@ -88,27 +118,9 @@ impl<'a> Sample<'a> {
         self.weights.as_ref().map_or(1.0, |weights| weights[row as usize])
     }
 
-    /// The row's class index; 0 for regression.
-    #[inline]
-    pub fn class(&self, row: u32) -> usize {
-        match &self.outcome {
-            Outcome::Classes(classes) => classes[row as usize].into(),
-            Outcome::Values(_) => 0,
-        }
-    }
-
     /// The columns that a tree may read.
     pub fn read_columns(&self, schema: &Schema) -> impl Iterator<Item = usize> {
         (0..self.x.columns()).filter(|&column| schema.columns[column].kind != ColumnKind::Identifier)
-    }
-
-    /// The row's class index or number.
-    #[inline]
-    pub fn y(&self, row: u32) -> f64 {
-        match &self.outcome {
-            Outcome::Classes(classes) => classes[row as usize].into(),
-            Outcome::Values(values) => values[row as usize],
-        }
     }
 
     /// A cell in a form in which equal values have equal bits: -0 is 0, and all missing values are infinite.
@@ -121,7 +133,7 @@ impl<'a> Sample<'a> {
     /// Orders rows by y, and then by their cells in `columns`.
     pub fn compare(&self, a: u32, b: u32, columns: &[usize]) -> Ordering {
         let by_cell = |&column: &usize| self.plain_cell(a, column).total_cmp(&self.plain_cell(b, column));
-        let by_y = (self.y(a) + 0.0).total_cmp(&(self.y(b) + 0.0));
+        let by_y = (self.y.get(a) + 0.0).total_cmp(&(self.y.get(b) + 0.0));
         by_y.then_with(|| columns.iter().map(by_cell).find(|order| order.is_ne()).unwrap_or(Ordering::Equal))
     }
 
@@ -129,7 +141,8 @@ impl<'a> Sample<'a> {
     pub fn in_value_order(&self, rows: &[u32], columns: &[usize], workers: &Workers) -> Result<Vec<u32>> {
         let first_cell = |row| columns.first().map_or(0.0, |&column| self.plain_cell(row, column));
         let group = |row: u32| self.groups.map(|groups| groups[row as usize]);
-        let mut keyed = memory::collect(rows.iter().map(|&row| (self.y(row) + 0.0, first_cell(row), row)))?;
+        let mut keyed =
+            memory::collect(rows.iter().map(|&row| (self.y.get(row) + 0.0, first_cell(row), row)))?;
         workers.sort_by(&mut keyed, &|&(a_y, a_cell, a), &(b_y, b_cell, b)| {
             a_y.total_cmp(&b_y).then(a_cell.total_cmp(&b_cell)).then_with(|| {
                 self.compare(a, b, columns)
@@ -140,16 +153,20 @@ impl<'a> Sample<'a> {
         memory::collect(keyed.iter().map(|&(.., row)| row))
     }
 
-    fn read(data: &Rows<'a>, labels: Vec<i32>, role: &str) -> Result<Self> {
-        let outcome = match data.y {
-            Target::Labels(y) => Outcome::Classes(class_indices(y, &labels)?),
-            Target::Values(y) => Outcome::Values(checked_numbers(y, -MAX_MAGNITUDE, role, "y")?),
+    fn read(data: &Rows<'a>, labels: Vec<i32>, prefix: &str) -> Result<Self> {
+        let y = match data.y {
+            Target::Labels(y) => Y::Classes(class_indices(y, &labels)?),
+            Target::Values(y) => Y::Numbers(checked_numbers(y, -MAX_MAGNITUDE, prefix, "y")?),
         };
         let weights =
-            data.weights.map(|weights| checked_numbers(weights, 0.0, role, "weight")).transpose()?;
-        Ok(Self {
-            x: data.x,
-            outcome,
+            data.weights.map(|weights| checked_numbers(weights, 0.0, prefix, "weight")).transpose()?;
+        Ok(Self::of(data.x, y, labels, weights))
+    }
+
+    fn of(x: Cells<'a>, y: Y, labels: Vec<i32>, weights: Option<Vec<f64>>) -> Self {
+        Self {
+            x,
+            y,
             labels,
             weights,
             rows: Vec::new(),
@@ -158,7 +175,7 @@ impl<'a> Sample<'a> {
             has_repeats: true,
             rows_per_source: 1.0,
             class_factors: Vec::new(),
-        })
+        }
     }
 
     fn factors_for(&self, class_weight: &ClassWeight) -> Result<Vec<f64>> {
@@ -169,7 +186,7 @@ impl<'a> Sample<'a> {
             ClassWeight::Balanced => {
                 let mut totals = memory::filled(self.labels.len(), 0.0)?;
                 for row in 0..self.x.rows() as u32 {
-                    totals[self.class(row)] += self.weight(row);
+                    totals[self.y.class(row)] += self.weight(row);
                 }
                 let share =
                     totals.iter().sum::<f64>() / totals.iter().filter(|&&total| total > 0.0).count() as f64;
@@ -188,28 +205,28 @@ impl<'a> Sample<'a> {
     }
 
     /// Applies the class factors, and lists the rows that are left with any weight.
-    fn weigh_rows(&mut self, role: &str) -> Result<()> {
+    fn weigh_rows(&mut self, prefix: &str) -> Result<()> {
         let all_rows = 0..self.x.rows() as u32;
         if !self.class_factors.is_empty() {
-            let factor = |row| self.class_factors.get(self.class(row)).unwrap_or(&1.0);
+            let factor = |row| self.class_factors.get(self.y.class(row)).unwrap_or(&1.0);
             let weights = memory::collect(all_rows.clone().map(|row| self.weight(row) * factor(row)))?;
-            check_range(&weights, 0.0, role, "weight times class weight")?;
+            check_range(&weights, 0.0, prefix, "weight times class weight")?;
             self.weights = Some(weights);
         }
         let present = all_rows.filter(|&row| self.weight(row) > 0.0);
         let mut next = memory::filled(self.labels.len() + 2, 0)?;
-        present.clone().for_each(|row| next[self.class(row) + 1] += 1);
+        present.clone().for_each(|row| next[self.y.class(row) + 1] += 1);
         (1..next.len()).for_each(|class| next[class] += next[class - 1]);
         let mut rows = memory::zeroed(next[next.len() - 1])?;
         for row in present {
-            let slot = &mut next[self.class(row)];
+            let slot = &mut next[self.y.class(row)];
             rows[*slot] = row;
             *slot += 1;
         }
         ensure!(
             !rows.is_empty(),
             Data,
-            "every {role}weight is zero; at least one row needs a weight above zero"
+            "every {prefix}weight is zero; at least one row needs a weight above zero"
         );
         self.rows = rows;
         self.weights.take_if(|weights| weights.iter().all(|&weight| weight == 0.0 || weight == 1.0));
@@ -224,13 +241,6 @@ impl<'a> Sample<'a> {
     }
 }
 
-/// The weight that counts as one row where a rule needs a count: 1, or the mean weight if that is less, since the
-/// weights are then shares.
-pub(crate) fn row_weight(total: f64, rows: usize) -> f64 {
-    let mean = total / rows as f64;
-    if mean < 1.0 - 1e-9 { mean } else { 1.0 }
-}
-
 /// A sum that does not depend on the order of the weights.
 fn total(weights: &[f64]) -> f64 {
     const STEPS: f64 = (1u128 << 90) as f64;
@@ -238,41 +248,41 @@ fn total(weights: &[f64]) -> f64 {
     weights.iter().map(|weight| (weight / most * STEPS) as u128).sum::<u128>() as f64 / STEPS * most
 }
 
-fn check_shapes(data: &Rows, role: &str) -> Result<()> {
+fn check_shapes(data: &Rows, prefix: &str) -> Result<()> {
     let (rows, columns) = (data.x.rows(), data.x.columns());
-    ensure!(rows > 0, Shape, "{role}x is empty: it has 0 rows");
-    ensure!(columns > 0, Shape, "{role}x is empty: it has 0 columns");
-    ensure!(rows <= MAX_ROWS, Limit, "{role}x has {rows} rows; the limit is {MAX_ROWS}");
-    ensure!(columns <= MAX_COLUMNS, Limit, "{role}x has {columns} columns; the limit is {MAX_COLUMNS}");
-    let targets = match data.y {
+    ensure!(rows > 0, Shape, "{prefix}x is empty: it has 0 rows");
+    ensure!(columns > 0, Shape, "{prefix}x is empty: it has 0 columns");
+    ensure!(rows <= MAX_ROWS, Limit, "{prefix}x has {rows} rows; the limit is {MAX_ROWS}");
+    ensure!(columns <= MAX_COLUMNS, Limit, "{prefix}x has {columns} columns; the limit is {MAX_COLUMNS}");
+    let answers = match data.y {
         Target::Labels(y) => y.len(),
         Target::Values(y) => y.len(),
     };
-    ensure!(targets == rows, Shape, "{role}x has {rows} rows, but {role}y has {targets}");
+    ensure!(answers == rows, Shape, "{prefix}x has {rows} rows, but {prefix}y has {answers}");
     let weights = data.weights.map_or(rows, |weights| weights.len());
-    ensure!(weights == rows, Shape, "{role}x has {rows} rows, but there are {weights} weights");
+    ensure!(weights == rows, Shape, "{prefix}x has {rows} rows, but there are {weights} weights");
     Ok(())
 }
 
-fn checked_numbers(numbers: ArrayView1<f64>, least: f64, role: &str, name: &str) -> Result<Vec<f64>> {
+fn checked_numbers(numbers: ArrayView1<f64>, least: f64, prefix: &str, name: &str) -> Result<Vec<f64>> {
     let numbers = memory::collect(numbers.iter().copied())?;
-    check_range(&numbers, least, role, name)?;
+    check_range(&numbers, least, prefix, name)?;
     Ok(numbers)
 }
 
-fn check_range(numbers: &[f64], least: f64, role: &str, name: &str) -> Result<()> {
+fn check_range(numbers: &[f64], least: f64, prefix: &str, name: &str) -> Result<()> {
     let Some(row) = numbers.iter().position(|number| !(least..=MAX_MAGNITUDE).contains(number)) else {
         return Ok(());
     };
     let number = numbers[row];
-    ensure!(number.is_finite(), Data, "{role}{name} is {number} at row {row}; it must be finite");
+    ensure!(number.is_finite(), Data, "{prefix}{name} is {number} at row {row}; it must be finite");
     ensure!(
         number.abs() > MAX_MAGNITUDE,
         Data,
-        "{role}{name} is {number} at row {row}; it must not be negative"
+        "{prefix}{name} is {number} at row {row}; it must not be negative"
     );
     Err(Error::Limit(format!(
-        "{role}{name} is {number:e} at row {row}; the limit is {MAX_MAGNITUDE:e} in size"
+        "{prefix}{name} is {number:e} at row {row}; the limit is {MAX_MAGNITUDE:e} in size"
     )))
 }
 

@@ -4,108 +4,90 @@ use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 use std::ops::Range;
 
-use fearless_simd::dispatch;
-
-use super::Discretiser;
-use crate::grow::criterion::{self, Scorer, TIE, class_weights};
-use crate::grow::entry::Entry;
-use crate::grow::search::{Contest, Cut, List, ListSearch, TargetTables, Targets};
+use crate::error::Result;
+use crate::kernels::candidates::{Candidate, Candidates, Cut};
+use crate::kernels::entry::Entry;
+use crate::kernels::lists::{List, ListSearch};
+use crate::kernels::scorer::Scorer;
+use crate::loss::entropy::entropy;
+use crate::loss::sums::{Totals, class_weights, rank};
 use crate::memory::{self, TryVec};
-use crate::{Criterion, Result};
 
-/// When to stop, besides when no bisection gains `min_info_gain`.
-#[derive(Clone, Copy, PartialEq)]
+/// When to stop, besides when no bisection gains enough.
+#[derive(Clone, Copy)]
 pub(super) enum Stop {
     AtIntervals(usize),
-    ByMdl,
+    /// With the weight that counts as one row, in search units.
+    ByMdl {
+        row_weight: f64,
+    },
 }
 
-impl Discretiser<'_> {
-    /// The rising places in `list` that a cut comes before.
-    pub(super) fn bisect(&self, list: &[Entry], stop: Stop) -> Result<Vec<usize>> {
-        let mut tables = TargetTables::default();
-        let targets =
-            tables.targets(Criterion::Entropy, &self.census, &self.runs, &self.weights, &[], self.workers)?;
-
-        let mut bisector = Bisector {
-            discretiser: self,
-            list,
-            targets,
-            stop,
-            search: ListSearch::default(),
-            contest: Contest::default(),
-        };
-        let limit = if let Stop::AtIntervals(limit) = stop { limit } else { usize::MAX };
-        let (mut places, mut waiting) = (Vec::new(), BinaryHeap::new());
-        let mut fresh = [0..list.len(), 0..0];
-        while places.len() + 1 < limit {
-            self.workers.check()?;
-            waiting.try_reserve(2)?;
-            for interval in fresh {
-                if let Some((saving, place)) = bisector.best(interval.clone())? {
-                    waiting.push((criterion::rank(saving), Reverse(place), interval.start, interval.end));
-                }
+/// The rising places in `list` that a cut comes before. `table` scores all the rows by entropy.
+pub(super) fn bisect(table: &Scorer, list: &[Entry], stop: Stop, min_info_gain: f64) -> Result<Vec<usize>> {
+    let (search, candidates) = Default::default();
+    let mut bisector = Bisector { table, list, stop, min_info_gain, search, candidates };
+    let limit = if let Stop::AtIntervals(limit) = stop { limit } else { usize::MAX };
+    let (mut places, mut waiting) = (Vec::new(), BinaryHeap::new());
+    let mut fresh = [0..list.len(), 0..0];
+    while places.len() + 1 < limit {
+        table.workers.check()?;
+        waiting.try_reserve(2)?;
+        for interval in fresh {
+            if let Some((saving, place)) = bisector.best(interval.clone())? {
+                waiting.push((rank(saving), Reverse(place), interval.start, interval.end));
             }
-            let Some((_, Reverse(place), start, end)) = waiting.pop() else { break };
-            places.try_push(place)?;
-            fresh = [start..place, place..end];
         }
-        places.sort_unstable();
-        Ok(places)
+        let Some((_, Reverse(place), start, end)) = waiting.pop() else { break };
+        places.try_push(place)?;
+        fresh = [start..place, place..end];
     }
+    places.sort_unstable();
+    Ok(places)
 }
 
 struct Bisector<'a> {
-    discretiser: &'a Discretiser<'a>,
+    table: &'a Scorer<'a>,
     list: &'a [Entry],
-    targets: Targets<'a>,
     stop: Stop,
-
+    min_info_gain: f64,
     search: ListSearch,
-    contest: Contest,
+    candidates: Candidates,
 }
 
 impl Bisector<'_> {
     /// How much the interval's best cut lowers the column's entropy, and its place; `None` if it is not worth making.
     fn best(&mut self, interval: Range<usize>) -> Result<Option<(f64, usize)>> {
         let entries = &self.list[interval.clone()];
-        let totals = self.planes(entries)?;
-        let whole = Mix::of(&totals);
+        let sums = self.sums(entries)?;
+        let whole = Mix::of(&sums);
         if whole.classes < 2.0 {
             return Ok(None);
         }
-        let Discretiser { census, params, workers, row_weight, .. } = self.discretiser;
-        let targets =
-            Targets { scorer: Scorer::new(Criterion::Entropy, &totals, whole.entropy, 0.0), ..self.targets };
-        self.contest.open(1, whole.entropy * TIE)?;
-        self.search.run(
-            workers.level(),
-            &targets,
-            &[List { column: 0, entries, missing: 0 }],
-            &mut self.contest,
-        )?;
-        let Some((gain, Cut::Before { place, .. })) =
-            self.contest.winner().map(|offer| (offer.gain, offer.cut))
-        else {
+        let totals = Totals::new(&sums, whole.entropy);
+        self.candidates.clear(1, totals.tolerance())?;
+        let list = List { column: 0, entries, missing: 0 };
+        self.search.run(&Scorer { totals, ..*self.table }, &[list], &mut self.candidates)?;
+        let Some(Candidate { gain, cut: Cut::Before { place, .. }, .. }) = self.candidates.best() else {
             return Ok(None);
         };
-        if gain + whole.entropy * TIE < params.min_info_gain {
+        if gain + totals.tolerance() < self.min_info_gain {
             return Ok(None);
         }
-        if self.stop == Stop::ByMdl {
+        if let Stop::ByMdl { row_weight } = self.stop {
             let (left, right) = entries.split_at(place as usize);
-            let sides = [Mix::of(&self.planes(left)?), Mix::of(&self.planes(right)?)];
-            if gain <= description_cost(totals[0] * census.weight_unit / row_weight, whole, sides) {
+            let sides = [Mix::of(&self.sums(left)?), Mix::of(&self.sums(right)?)];
+            if gain <= description_cost(totals.weight() / row_weight, whole, sides) {
                 return Ok(None);
             }
         }
-        Ok(Some((gain * totals[0] / census.search_weight, interval.start + place as usize)))
+        Ok(Some((gain * totals.weight() / self.table.totals.weight(), interval.start + place as usize)))
     }
 
-    fn planes(&self, entries: &[Entry]) -> Result<Vec<f64>> {
-        let mut planes = memory::filled(self.targets.planes(), 0.0)?;
-        dispatch!(self.discretiser.workers.level(), simd => self.targets.tally(simd, entries, &mut planes));
-        Ok(planes)
+    fn sums(&self, entries: &[Entry]) -> Result<Vec<f64>> {
+        let mut sums = memory::filled(self.table.width(), 0.0)?;
+        self.table.sum(entries, &mut sums);
+        Ok(sums)
     }
 }
 
@@ -117,9 +99,9 @@ struct Mix {
 }
 
 impl Mix {
-    fn of(planes: &[f64]) -> Self {
-        let classes = class_weights(planes).filter(|&weight| weight > 0.0).count() as f64;
-        Self { classes, entropy: criterion::impurity(Criterion::Entropy, class_weights(planes), planes[0]) }
+    fn of(sums: &[f64]) -> Self {
+        let classes = class_weights(sums).filter(|&weight| weight > 0.0).count() as f64;
+        Self { classes, entropy: entropy(class_weights(sums), sums[0]) }
     }
 }
 

@@ -2,8 +2,9 @@
 
 use std::ops::Range;
 
+use crate::error::Result;
+use crate::memory;
 use crate::workers::Workers;
-use crate::{Result, memory};
 
 /// Values are scaled to about 2 to this power, which leaves their squares the most room before underflow.
 const TOP_EXPONENT: i32 = 480;

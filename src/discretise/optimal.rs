@@ -3,9 +3,10 @@
 //! A *segment* is a stretch of values whose classes come in the same proportions. No best cut lies inside one.
 //! *Borders* lie between segments and at both ends. A *cost* is weight times entropy.
 
+use crate::error::Result;
 use crate::memory::{self, TryVec};
+use crate::tree::ClassTotal;
 use crate::workers::Workers;
-use crate::{ClassTotal, Result};
 
 /// Costs that differ by less than this share of the uncut column's cost tie.
 const TIE: f64 = 1e-12;

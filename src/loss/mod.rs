@@ -1,15 +1,26 @@
-//! What a tree minimises.
+//! What a tree minimises, and so a node's statistics, impurity, prediction and error. Growth, pruning and tuning all
+//! ask here. Each loss is one file and one entry below.
 
-use crate::named::named_enum;
+pub(crate) mod definition;
+pub(crate) mod estimates;
+mod list;
+pub(crate) mod sums;
+pub(crate) mod tally;
+pub(crate) mod y;
 
-named_enum!(
-    /// The measure of impurity.
-    Criterion, "criterion", {
+pub(crate) mod entropy;
+pub(crate) mod gini;
+mod squared_error;
+
+list::losses! {
+    classes: {
         /// Gini impurity.
-        Gini = "gini",
+        Gini = "gini" in gini,
         /// Entropy in bits.
-        Entropy = "entropy",
-        /// Variance of the target.
-        SquaredError = "squared_error",
+        Entropy = "entropy" in entropy,
     }
-);
+    numbers: {
+        /// Variance of y.
+        SquaredError = "squared_error" in squared_error,
+    }
+}

@@ -1,14 +1,14 @@
 //! A fitted tree, and everything that reads it.
 
-mod estimates;
 mod file;
 mod observed;
 
-pub(crate) use estimates::Estimates;
 pub use observed::Observed;
 
 use crate::data::{CategoryIndexes, Schema};
 use crate::error::{Result, ensure};
+use crate::loss::estimates::Estimates;
+use crate::loss::y::Task;
 use crate::memory;
 use crate::route::Router;
 use crate::settings::Params;
@@ -49,7 +49,7 @@ impl Model {
         params: Params,
         tuning: Option<Tuning>,
     ) -> Result<Self> {
-        let estimates = Estimates::new(&tree, classes.len(), params.shrinkage)?;
+        let estimates = Estimates::new(&tree, Task::with_labels(&classes), params.shrinkage)?;
         Self::with_estimates(tree, schema, classes, params, tuning, estimates)
     }
 

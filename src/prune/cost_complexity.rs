@@ -5,7 +5,10 @@
 //! than its own, since they go when it goes. Heaps merge on the way up, so the whole path takes O(n log n).
 
 use super::ROUNDING;
-use crate::{Result, Summary, Tree, memory};
+use crate::draft::Draft;
+use crate::error::Result;
+use crate::memory;
+use crate::tree::{Summary, Tree};
 
 /// The steps of cost-complexity pruning, from the whole tree down to its root.
 #[derive(Clone, Debug, PartialEq)]
@@ -14,6 +17,14 @@ pub struct CostComplexityPath {
     pub alphas: Vec<f64>,
     /// The impurity of the leaves after each step, weighted by their shares of the total weight.
     pub impurities: Vec<f64>,
+}
+
+/// By node, the least `ccp_alpha` that makes it a leaf.
+pub(crate) fn alphas(draft: &Draft) -> Result<Vec<f64>> {
+    match &draft.alphas {
+        Some(alphas) => memory::copied(alphas),
+        None => WeakestLinks::new(draft.tree())?.alphas(),
+    }
 }
 
 const NONE: u32 = u32::MAX;

@@ -1,12 +1,16 @@
 //! Folds sibling leaves of one class into their parent, which changes no predicted label.
 
-use crate::model::Estimates;
-use crate::{Result, Tree, memory};
+use crate::draft::Draft;
+use crate::error::Result;
+use crate::loss::estimates::Estimates;
+use crate::memory;
+use crate::tree::Tree;
 
-pub(crate) fn fold_leaves(tree: &Tree, classes: usize, shrinkage: f64) -> Result<Tree> {
+pub(super) fn fold_leaves(draft: &mut Draft, estimates: &Estimates) -> Result<()> {
+    let tree = draft.tree();
     let mut leaf_from = memory::collect((0..tree.node_count()).map(|node| u8::from(!tree.is_leaf(node))))?;
-    fold_steps(tree, &Estimates::new(tree, classes, shrinkage)?, &mut leaf_from);
-    tree.pruned(|node| leaf_from[node] == 0)
+    fold_steps(tree, estimates, &mut leaf_from);
+    draft.cut_where(|node| leaf_from[node] == 0)
 }
 
 /// Folds at every step of a pruning path at once. `leaf_from` has the step from which each node is a leaf.

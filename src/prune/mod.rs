@@ -1,18 +1,11 @@
-//! Ways to cut a grown tree back.
+//! Ways to cut a grown tree back. Each is a [pass](pass::Pass) that edits a draft.
 
-mod cost_complexity;
+pub(crate) mod cost_complexity;
 mod error_bound;
-mod fold;
+pub(crate) mod fold;
+pub(crate) mod pass;
 mod pessimistic;
 mod reduced_error;
-pub(crate) mod routes;
-pub(crate) mod summaries;
-
-pub use cost_complexity::CostComplexityPath;
-pub(crate) use cost_complexity::WeakestLinks;
-pub(crate) use fold::{fold_leaves, fold_steps};
-pub(crate) use pessimistic::pessimistic;
-pub(crate) use reduced_error::reduced_error;
 
 /// Sums that differ by less than this share differ by rounding alone, and count as equal.
 pub(crate) const ROUNDING: f64 = 1e-11;

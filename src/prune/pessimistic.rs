@@ -8,49 +8,58 @@ use std::cmp::Reverse;
 
 use super::ROUNDING;
 use super::error_bound::ErrorBound;
-use super::routes::{Routes, RowsByNode};
-use super::summaries::{Summaries, Tally, errors};
-use crate::data::Sample;
+use super::pass::Training;
+use crate::draft::Draft;
+use crate::error::Result;
+use crate::loss::definition::misclassified;
+use crate::loss::tally::Tally;
 use crate::memory::{self, TryVec};
-use crate::tree::heaviest;
-use crate::workers::Workers;
-use crate::{Criterion, Result, Tree};
+use crate::tree::{Summary, Tree, heaviest};
 
 /// The simpler tree wins unless it is worse by this many estimated errors.
 const MARGIN: f64 = 0.1;
 /// A trial of raising first routes this share of the rows, and doubles it while the branch can still win.
 const FIRST_SHARE: usize = 8;
-/// Each thread has its own record of every node, which bounds how many are worth using.
-const MOST_HANDS: usize = 8;
+/// Each thread has its own copy of the draft, which bounds how many are worth using.
+const MOST_THREADS: usize = 8;
 const NONE: u32 = u32::MAX;
 
-/// Prunes a tree that was grown on `rows`.
-pub(crate) fn pessimistic(
-    tree: &Tree,
-    sample: &Sample,
-    rows: &[u32],
+pub(super) fn prune(
+    draft: &mut Draft,
+    training: &Training,
     confidence: f64,
-    raising: bool,
-    workers: &Workers,
-) -> Result<Tree> {
-    let tree = collapsed(tree)?;
+    subtree_raising: bool,
+) -> Result<()> {
+    let Training { sample, rows, workers, .. } = *training;
+    collapse(draft)?;
     let bound = ErrorBound::new(confidence, sample.row_weight);
-    if !raising {
-        return without_raising(&tree, &bound);
+    if !subtree_raising {
+        return without_raising(draft, &bound);
     }
-    let mut pruner = Pruner::new(&tree, sample, &bound, workers)?;
-    let by_node = RowsByNode::new(&pruner.routes, sample.x, rows, workers)?;
-    let hands = deal_subtrees(&tree, workers.threads().min(MOST_HANDS))?;
-    let finished = workers.map(&hands, |roots| {
-        let mut own = Pruner::new(&tree, sample, &bound, workers)?;
-        roots.iter().try_for_each(|&root| own.prune(root, &by_node))?;
-        Ok(own)
+    draft.place_rows(sample.x, rows, workers)?;
+    let shares = deal_subtrees(draft.tree(), workers.threads().min(MOST_THREADS))?;
+    let finished = workers.map(&shares, |roots| {
+        let mut clone = draft.try_clone()?;
+        let mut pruner = Pruner::new(&mut clone, training, &bound)?;
+        roots.iter().try_for_each(|&root| pruner.prune(root))?;
+        let nodes = pruner.nodes;
+        Ok((clone, nodes))
     })?;
-    for (own, roots) in finished.into_iter().zip(hands) {
-        pruner.adopt(own, roots)?;
+    let mut pruner = Pruner::new(draft, training, &bound)?;
+    for ((mut clone, nodes), mut pending) in finished.into_iter().zip(shares) {
+        while let Some(node) = pending.pop() {
+            pending.try_extend(clone.tree().children(node))?;
+            pruner.draft.adopt(node, &mut clone)?;
+            pruner.nodes[node] = nodes[node];
+        }
     }
-    pruner.prune(0, &by_node)?;
-    pruner.summaries.onto(&tree, Criterion::Entropy, |node| pruner.routes.source(node))
+    pruner.prune(0)?;
+    draft.tidy()
+}
+
+/// The weight of the rows outside the heaviest class.
+fn errors(summary: Summary) -> f64 {
+    misclassified(summary, summary.majority())
 }
 
 /// The roots of small subtrees, shared out evenly among `threads`; none if there is one thread.
@@ -61,27 +70,29 @@ fn deal_subtrees(tree: &Tree, threads: usize) -> Result<Vec<Vec<usize>>> {
     let children = parents.flat_map(|parent| tree.children(parent));
     let mut roots = memory::collect(children.filter(|child| is_small(child) && !tree.is_leaf(*child)))?;
     roots.sort_unstable_by_key(|&root| Reverse(rows(root)));
-    let mut hands = memory::filled(threads.min(roots.len()), (0, Vec::new()))?;
+    let mut shares = memory::filled(threads.min(roots.len()), (0, Vec::new()))?;
     for root in roots {
-        if let Some((load, hand)) = hands.iter_mut().min_by_key(|hand| hand.0) {
+        if let Some((load, share)) = shares.iter_mut().min_by_key(|share| share.0) {
             *load += rows(root);
-            hand.try_push(root)?;
+            share.try_push(root)?;
         }
     }
-    memory::collect(hands.into_iter().map(|hand| hand.1))
+    memory::collect(shares.into_iter().map(|share| share.1))
 }
 
 /// Drops the subtrees that make as many training errors as a leaf would.
-fn collapsed(tree: &Tree) -> Result<Tree> {
+fn collapse(draft: &mut Draft) -> Result<()> {
+    let tree = draft.tree();
     let own = memory::collect((0..tree.node_count()).map(|node| errors(tree.summary(node))))?;
     let mut below = memory::copied(&own)?;
     for node in (0..tree.node_count()).rev().filter(|&node| !tree.is_leaf(node)) {
         below[node] = below[tree.children(node)].iter().sum();
     }
-    tree.pruned(|node| own[node] <= below[node] * (1.0 + ROUNDING))
+    draft.cut_where(|node| own[node] <= below[node] * (1.0 + ROUNDING))
 }
 
-fn without_raising(tree: &Tree, bound: &ErrorBound) -> Result<Tree> {
+fn without_raising(draft: &mut Draft, bound: &ErrorBound) -> Result<()> {
+    let tree = draft.tree();
     let mut estimates = memory::zeroed::<f64>(tree.node_count())?;
     let mut is_cut = memory::filled(tree.node_count(), false)?;
     for node in (0..tree.node_count()).rev() {
@@ -90,14 +101,14 @@ fn without_raising(tree: &Tree, bound: &ErrorBound) -> Result<Tree> {
         is_cut[node] = tree.is_leaf(node) || as_leaf <= with_margin(as_subtree);
         estimates[node] = if is_cut[node] { as_leaf } else { as_subtree };
     }
-    tree.pruned(|node| is_cut[node])
+    draft.cut_where(|node| is_cut[node])
 }
 
 fn with_margin(estimate: f64) -> f64 {
     (estimate + MARGIN) * (1.0 + ROUNDING)
 }
 
-#[derive(Clone, Default)]
+#[derive(Clone, Copy)]
 struct Node {
     /// In a trial, the index of the last row that came to this leaf; else `NONE`.
     last_arrival: u32,
@@ -105,17 +116,13 @@ struct Node {
     is_settled: bool,
     /// The estimated errors of its subtree.
     estimate: f64,
-    /// Empty unless it is a leaf.
-    rows: Vec<u32>,
 }
 
 struct Pruner<'a> {
-    routes: Routes<'a>,
-    sample: &'a Sample<'a>,
-    workers: &'a Workers,
+    draft: &'a mut Draft,
+    training: &'a Training<'a>,
     bound: &'a ErrorBound,
     nodes: Vec<Node>,
-    summaries: Summaries,
     tally: Tally<'a>,
     /// The rows that leave their leaves.
     moved: Vec<u32>,
@@ -128,29 +135,25 @@ struct Pruner<'a> {
 }
 
 impl<'a> Pruner<'a> {
-    fn new(
-        tree: &'a Tree,
-        sample: &'a Sample<'a>,
-        bound: &'a ErrorBound,
-        workers: &'a Workers,
-    ) -> Result<Self> {
-        let routes = Routes::new(tree)?;
-        let nodes = memory::filled(tree.node_count(), Node { last_arrival: NONE, ..Node::default() })?;
-        let (summaries, tally) = (Summaries::empty(tree.node_count())?, Tally::new(sample)?);
-        let (moved, arrivals, earlier, listed) = Default::default();
-        Ok(Self { routes, sample, workers, bound, nodes, summaries, tally, moved, arrivals, earlier, listed })
+    fn new(draft: &'a mut Draft, training: &'a Training<'a>, bound: &'a ErrorBound) -> Result<Self> {
+        let nodes = memory::filled(
+            draft.tree().node_count(),
+            Node { last_arrival: NONE, is_settled: false, estimate: 0.0 },
+        )?;
+        let (tally, (moved, arrivals, earlier, listed)) =
+            (training.sample.tally(training.loss)?, Default::default());
+        Ok(Self { draft, training, bound, nodes, tally, moved, arrivals, earlier, listed })
     }
 
-    /// Settles `root` and all that is below it. `grown` has the rows of the leaves before pruning.
-    fn prune(&mut self, root: usize, grown: &RowsByNode) -> Result<()> {
+    /// Settles `root` and all that is below it.
+    fn prune(&mut self, root: usize) -> Result<()> {
         let mut pending = memory::filled(1, root)?;
         while let Some(&node) = pending.last() {
-            self.workers.check()?;
-            if self.nodes[node].rows.is_empty() {
-                self.nodes[node].rows = memory::copied(grown.at(node))?;
-            }
+            self.training.workers.check()?;
             let waiting = pending.len();
-            pending.try_extend(self.routes.children(node).filter(|&child| !self.nodes[child].is_settled))?;
+            pending.try_extend(
+                self.draft.tree().children(node).filter(|&child| !self.nodes[child].is_settled),
+            )?;
             if pending.len() == waiting && self.settle(node)? {
                 pending.pop();
             }
@@ -158,38 +161,27 @@ impl<'a> Pruner<'a> {
         Ok(())
     }
 
-    /// Takes over the subtrees that `other` has settled, from these roots.
-    fn adopt(&mut self, mut other: Self, mut nodes: Vec<usize>) -> Result<()> {
-        while let Some(node) = nodes.pop() {
-            nodes.try_extend(other.routes.children(node))?;
-            self.routes.copy_split(node, &other.routes);
-            self.summaries.copy(node, &other.summaries)?;
-            self.nodes[node] = std::mem::take(&mut other.nodes[node]);
-        }
-        Ok(())
-    }
-
     /// Prunes a node whose children are settled. Returns false if it raised a branch, which is yet to be pruned.
     fn settle(&mut self, node: usize) -> Result<bool> {
-        let children = self.routes.children(node);
-        self.summaries.update(node, &self.nodes[node].rows, children.clone(), &mut self.tally)?;
-        let summary = self.summaries.of(node);
+        let children = self.draft.tree().children(node);
+        self.draft.recount(node, &mut self.tally)?;
+        let summary = self.draft.tree().summary(node);
         let as_leaf = self.bound.of(summary.weight, errors(summary));
         let mut estimate = as_leaf;
-        if let Some(branch) = heaviest(children.clone().map(|child| self.summaries.of(child).weight)) {
+        if let Some(branch) = heaviest(children.clone().map(|child| self.draft.tree().summary(child).weight))
+        {
             let largest = children.start + branch;
             let as_subtree = self.nodes[children.clone()].iter().map(|child| child.estimate).sum();
-            let as_branch = match self.routes.source(largest) {
-                None => as_leaf,
-                Some(_) => {
-                    self.gather(children.clone().filter(|&child| child != largest))?;
-                    self.try_raising(largest, with_margin(as_subtree))?
-                }
+            let as_branch = if self.draft.tree().is_leaf(largest) {
+                as_leaf
+            } else {
+                self.gather(children.clone().filter(|&child| child != largest))?;
+                self.try_raising(largest, with_margin(as_subtree))?
             };
             if as_leaf <= with_margin(as_subtree.min(as_branch)) {
                 self.gather(children)?;
-                self.nodes[node].rows = memory::copied(&self.moved)?;
-                self.routes.cut(node);
+                self.draft.add_rows(node, &self.moved)?;
+                self.draft.cut(node);
             } else if as_branch <= with_margin(as_subtree) {
                 self.raise(node, largest)?;
                 return Ok(false);
@@ -207,8 +199,8 @@ impl<'a> Pruner<'a> {
         self.listed.clear();
         self.listed.try_extend(branches)?;
         while let Some(node) = self.listed.pop() {
-            self.moved.try_extend(self.nodes[node].rows.iter().copied())?;
-            self.listed.try_extend(self.routes.children(node))?;
+            self.moved.try_extend(self.draft.rows(node).iter().copied())?;
+            self.listed.try_extend(self.draft.tree().children(node))?;
         }
         Ok(())
     }
@@ -226,7 +218,12 @@ impl<'a> Pruner<'a> {
             done = batch.end;
             let arrivals = &mut self.arrivals[batch.clone()];
             arrivals.fill(branch as u32);
-            self.routes.descend(self.sample.x, &self.moved[batch.clone()], arrivals, self.workers)?;
+            self.draft.descend(
+                self.training.sample.x,
+                &self.moved[batch.clone()],
+                arrivals,
+                self.training.workers,
+            )?;
             for index in batch {
                 let end = self.arrivals[index] as usize;
                 self.earlier[index] = std::mem::replace(&mut self.nodes[end].last_arrival, index as u32);
@@ -245,12 +242,11 @@ impl<'a> Pruner<'a> {
 
     /// What the rows that end at `node` in a trial add to its estimate.
     fn rise_in_estimate(&mut self, node: usize) -> f64 {
-        if self.routes.source(node).is_some() {
+        if !self.draft.tree().is_leaf(node) {
             // They have a category that this split has no branch for, and every training row must reach a leaf.
             return f64::INFINITY;
         }
-        self.tally.clear();
-        self.tally.add(self.summaries.of(node));
+        self.tally.start(&[]).add(self.draft.tree().summary(node));
         let mut index = self.nodes[node].last_arrival;
         while index != NONE {
             self.tally.add_row(self.moved[index as usize]);
@@ -262,15 +258,15 @@ impl<'a> Pruner<'a> {
 
     /// Puts `branch` in the place of `node`, after a trial that routed all the moved rows.
     fn raise(&mut self, node: usize, branch: usize) -> Result<()> {
-        self.routes.raise(node, branch);
+        self.draft.raise(node, branch);
         for (&row, &leaf) in self.moved.iter().zip(&self.arrivals) {
-            self.nodes[leaf as usize].rows.try_push(row)?;
+            self.draft.add_rows(leaf as usize, &[row])?;
             if !self.nodes[leaf as usize].is_settled {
                 continue;
             }
             let mut on_path = node;
             while let Some(child) =
-                self.routes.step(on_path, |column| self.sample.x.get(row as usize, column))
+                self.draft.tree().step(on_path, |column| self.training.sample.x.get(row as usize, column))
             {
                 on_path = child;
                 self.nodes[on_path].is_settled = false;

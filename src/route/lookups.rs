@@ -2,7 +2,7 @@
 
 use std::hint::select_unpredictable;
 
-use crate::Result;
+use crate::error::Result;
 use crate::memory::{self, TryVec};
 use crate::tree::{Test, Tree};
 

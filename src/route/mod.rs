@@ -1,9 +1,9 @@
-//! Takes rows to the nodes where they end.
+//! Takes rows to the nodes where they end, for prediction and for the passes that move rows down a draft.
 
-mod fans;
+mod kernels;
 mod lookups;
 mod router;
-mod walkers;
 
+pub(crate) use kernels::hops::Hops;
+pub(crate) use kernels::walkers::BLOCK;
 pub(crate) use router::Router;
-pub(crate) use walkers::BLOCK;

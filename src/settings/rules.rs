@@ -54,7 +54,7 @@ impl Params {
             "algorithm {algorithm} only classifies; regression takes CART or auto"
         );
         ensure!(
-            classify != (criterion == Criterion::SquaredError),
+            classify == criterion.loss().classifies(),
             Parameter,
             "criterion {} does not apply to {task}",
             criterion.name()

@@ -3,8 +3,7 @@
 use std::ops::Range;
 
 use super::{Split, Test};
-use crate::Result;
-use crate::error::ensure;
+use crate::error::{Result, ensure};
 use crate::limits::MAX_NODES;
 use crate::memory::{self, TryVec};
 
@@ -70,6 +69,15 @@ struct Node {
     missing: u32,
     classes_start: u32,
     classes_len: u32,
+}
+
+/// A node's split and its children, or that it has none.
+#[derive(Clone, Copy)]
+pub(crate) struct Link {
+    test: StoredTest,
+    column: u32,
+    first_child: u32,
+    missing: u32,
 }
 
 /// Nodes by index. The root is 0, a node's children are adjacent, and every child comes after its parent.
@@ -207,18 +215,45 @@ impl Tree {
         Ok(())
     }
 
-    /// A copy in which each node that `becomes_leaf` has lost its subtree.
-    pub(crate) fn pruned(&self, becomes_leaf: impl Fn(usize) -> bool) -> Result<Self> {
-        Self::stitched(&[self], |_, node| (!becomes_leaf(node)).then_some((0, node)))
+    /// Makes `node` a leaf. What was below it stays, out of reach.
+    pub(crate) fn cut(&mut self, node: usize) {
+        self.set_link(node, Link { test: StoredTest::Leaf, column: 0, first_child: 0, missing: 0 });
     }
 
-    /// Joins `parts` into one tree in the standard order, which is depth first with siblings adjacent.
+    pub(crate) fn link(&self, node: usize) -> Link {
+        let Node { test, column, first_child, missing, .. } = self.nodes[node];
+        Link { test, column, first_child, missing }
+    }
+
+    /// `link` must come from this tree or a copy of it, and from `node` or a node below.
+    pub(crate) fn set_link(&mut self, node: usize, Link { test, column, first_child, missing }: Link) {
+        self.nodes[node] = Node { test, column, first_child, missing, ..self.nodes[node] };
+    }
+
+    pub(crate) fn set_summary(&mut self, node: usize, summary: Summary) -> Result<()> {
+        let (Summary { rows, weight, impurity, mean, classes }, node) = (summary, &mut self.nodes[node]);
+        if classes.len() <= node.classes_len as usize {
+            self.class_totals[node.classes_start as usize..][..classes.len()].copy_from_slice(classes);
+        } else {
+            node.classes_start = append(&mut self.class_totals, classes)?;
+        }
+        *node =
+            Node { rows: rows as u32, weight, impurity, mean, classes_len: classes.len() as u32, ..*node };
+        Ok(())
+    }
+
+    pub(crate) fn try_clone(&self) -> Result<Self> {
+        let (nodes, class_totals) = (memory::copied(&self.nodes)?, memory::copied(&self.class_totals)?);
+        Ok(Self { nodes, class_totals, operands: memory::copied(&self.operands)? })
+    }
+
+    /// The nodes that can be reached in `parts`, as one tree in the standard order: depth first, with siblings adjacent.
     ///
-    /// The root is that of the first part. `source(part, node)` names the node whose split and children stand in
-    /// for that node's, or `None` to make it a leaf.
-    pub(crate) fn stitched(
+    /// The root is that of the first part. `source(part, node, copy)` is told the index of a node's copy, and names the
+    /// part and the node whose split and children it takes.
+    pub(crate) fn rebuilt(
         parts: &[&Self],
-        source: impl Fn(usize, usize) -> Option<(usize, usize)>,
+        mut source: impl FnMut(usize, usize, usize) -> (usize, usize),
     ) -> Result<Self> {
         let mut tree = Self {
             nodes: memory::with_capacity(parts.iter().map(|part| part.nodes.len()).sum())?,
@@ -227,7 +262,7 @@ impl Tree {
         };
         let mut pending = memory::filled(1, (0, 0, tree.push(parts[0].summary(0))?))?;
         while let Some((part, node, copy)) = pending.pop() {
-            let Some((part, node)) = source(part, node) else { continue };
+            let (part, node) = source(part, node, copy);
             let Some(split) = parts[part].split(node) else { continue };
             let (children, first_copy) = (parts[part].children(node), tree.node_count());
             tree.set_split(copy, split, first_copy)?;

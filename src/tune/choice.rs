@@ -2,6 +2,8 @@
 //! and charges for size and for leaving the preferred candidate.
 
 use super::curves::{Curve, Point, STEPS};
+use crate::loss::definition::Loss;
+use crate::loss::y::Task;
 use crate::prune::ROUNDING;
 
 /// How often each step's loss is averaged with its neighbours'.
@@ -12,9 +14,6 @@ const SHARE_OF_SQUARES: f64 = 1.0 / 3.0;
 const PRICE_OF_DOUBLING: f64 = 1.0 / 3.0;
 /// The standard errors by which another candidate must beat the first.
 const PRICE_OF_SWITCHING: f64 = 1.0;
-/// A leaf that saves this many bits of entropy, or this many rows' squared error, is far beyond chance.
-const PLAIN_BITS: f64 = 32.0;
-const PLAIN_ROWS: f64 = 24.0;
 
 #[derive(Default)]
 pub(super) struct Choice {
@@ -27,15 +26,15 @@ pub(super) struct Choice {
     price: f64,
 }
 
-pub(super) struct Judge {
+pub(super) struct Selection {
     pub held_out_weight: f64,
     /// Copies of a row count once in these two.
     pub held_out_rows: f64,
     pub training_rows: f64,
-    pub classify: bool,
+    pub task: Task,
 }
 
-impl Judge {
+impl Selection {
     /// `curves` has each candidate's `folds` in turn, and for each of those a curve for each shrinkage.
     pub fn best(&self, curves: &[Vec<Curve>], folds: usize) -> Choice {
         let mut best = Choice { price: f64::INFINITY, ..Choice::default() };
@@ -65,11 +64,10 @@ impl Judge {
         curves: &[Vec<Curve>],
         folds: usize,
         alphas: &[f64; STEPS],
-        is_in_bits: bool,
+        loss: Loss,
     ) -> Choice {
         let curve = total(&curves[best.candidate * folds..][..folds], best.shrinkage);
-        let saving =
-            if is_in_bits { PLAIN_BITS } else { PLAIN_ROWS * best.point.squares / self.held_out_weight };
+        let saving = loss.plain_saving(best.point.squares / self.held_out_weight);
         let tolerance = curve[STEPS - 1].squares * ROUNDING;
         for step in (0..best.step).rev().take_while(|&step| alphas[step] * self.training_rows >= saving) {
             if curve[step].squares < best.point.squares - tolerance {
@@ -83,7 +81,7 @@ impl Judge {
         let rows = self.held_out_rows;
         let switching = if is_preferred { 0.0 } else { PRICE_OF_SWITCHING };
         let standard_errors = PRICE_OF_DOUBLING * libm::log2(leaves) + switching;
-        if self.classify {
+        if let Task::Classes(_) = self.task {
             return loss + standard_errors * loss.sqrt() * (self.held_out_weight / rows).sqrt();
         }
         // With shrinkage, more leaves seldom harm a regression tree, so each must also save one row's squared error.

@@ -1,12 +1,16 @@
 //! Scores one grown tree on held-out rows, at every step of pruning and every shrinkage at once.
 
-use crate::data::Sample;
-use crate::learner::Grown;
-use crate::model::Estimates;
-use crate::prune::fold_steps;
-use crate::prune::summaries::{Summaries, Tally, loss};
+use crate::draft::Draft;
+use crate::error::Result;
+use crate::loss::definition::Loss;
+use crate::loss::estimates::Estimates;
+use crate::loss::y::Task;
+use crate::memory;
+use crate::prune::cost_complexity;
+use crate::prune::fold::fold_steps;
+use crate::settings::Params;
+use crate::tree::{Summary, Tree};
 use crate::workers::Workers;
-use crate::{Params, Result, memory};
 
 /// The values of `ccp_alpha` that are tried; each is √2 times the one before.
 pub(super) const STEPS: usize = 128;
@@ -40,41 +44,51 @@ pub(super) type Curve = [Point; STEPS];
 pub(super) struct Grid {
     pub alphas: [f64; STEPS],
     pub shrinkages: Vec<f64>,
-    pub classes: usize,
-    pub scores_probabilities: bool,
+    task: Task,
+    scores_probabilities: bool,
 }
 
 impl Grid {
     /// Keeps the caller's `shrinkage` if there is one, and prunes at least as hard as the caller's `ccp_alpha`.
-    pub fn new(sample: &Sample, shrinkages: &[f64], given: &Params) -> Result<Self> {
-        let (classes, whole) = (sample.labels.len(), Tally::total(sample, &sample.rows)?);
-        let top = if classes > 0 { MOST_BITS } else { 2.0 * whole.impurity };
+    pub fn new(whole: Summary, task: Task, shrinkages: &[f64], given: &Params) -> Result<Self> {
+        let (top, scores_probabilities, shrinks) = match task {
+            Task::Classes(classes) => {
+                (MOST_BITS, classes <= MOST_SHRUNK_CLASSES, classes <= MOST_SHRUNK_CLASSES)
+            }
+            Task::Numbers => (2.0 * whole.impurity, false, true),
+        };
         let alphas = std::array::from_fn(|step| {
             let halvings = (STEPS - 1 - step) as f64 / 2.0;
             (top * libm::exp2(-halvings)).max(given.ccp_alpha)
         });
-        let scores_probabilities = (1..=MOST_SHRUNK_CLASSES).contains(&classes);
         let row_weight = (whole.weight / whole.rows as f64).max(1.0);
-        let shrinkages = if given.shrinkage > 0.0 || classes > MOST_SHRUNK_CLASSES {
+        let shrinkages = if given.shrinkage > 0.0 || !shrinks {
             memory::filled(1, given.shrinkage)?
         } else {
             memory::collect(shrinkages.iter().map(|rows| rows * row_weight))?
         };
-        Ok(Self { alphas, shrinkages, classes, scores_probabilities })
+        Ok(Self { alphas, shrinkages, task, scores_probabilities })
     }
 
     /// A curve for each shrinkage.
-    pub fn curves(&self, grown: &Grown, held_out: &Summaries, workers: &Workers) -> Result<Vec<Curve>> {
-        let tree = &grown.tree;
+    pub fn curves(
+        &self,
+        draft: &Draft,
+        held_out: &Tree,
+        loss: Loss,
+        workers: &Workers,
+    ) -> Result<Vec<Curve>> {
+        let tree = draft.tree();
         let step_of = |alpha: &f64| self.alphas.partition_point(|step| step < alpha) as u8;
-        let pruned_from = memory::collect(grown.alphas()?.iter().map(step_of))?;
-        let mut probabilities = memory::zeroed(self.classes)?;
+        let pruned_from = memory::collect(cost_complexity::alphas(draft)?.iter().map(step_of))?;
+        let mut probabilities =
+            memory::zeroed(if let Task::Classes(classes) = self.task { classes } else { 0 })?;
         let mut curves = memory::with_capacity(self.shrinkages.len())?;
         for &shrinkage in &self.shrinkages {
             workers.check()?;
-            let estimates = Estimates::new(tree, self.classes, shrinkage)?;
+            let estimates = Estimates::new(tree, self.task, shrinkage)?;
             let mut leaf_from = memory::copied(&pruned_from)?;
-            if self.classes > 0 {
+            if loss.classifies() {
                 fold_steps(tree, &estimates, &mut leaf_from);
             }
             // A node is in the tree until an ancestor becomes a leaf.
@@ -85,10 +99,10 @@ impl Grid {
                 changes[usize::from(to)].add(point, -1.0);
             };
             for node in 0..tree.node_count() {
-                let (children, rows) = (tree.children(node), held_out.of(node));
+                let (children, rows) = (tree.children(node), held_out.summary(node));
                 let (leaf_from, gone) = (leaf_from[node].min(gone_from[node]), gone_from[node]);
                 gone_from[children.clone()].fill(leaf_from);
-                let passed_on: usize = children.clone().map(|child| held_out.of(child).rows).sum();
+                let passed_on: usize = children.clone().map(|child| held_out.summary(child).rows).sum();
                 let has_stops = leaf_from > 0 && passed_on < rows.rows;
                 if leaf_from == gone && !has_stops {
                     continue;
@@ -99,8 +113,8 @@ impl Grid {
                     length = probabilities.iter().map(|share| share * share).sum();
                 }
                 let score = |rows_of| {
-                    let rows = held_out.of(rows_of);
-                    let loss = loss(rows, estimates.of(node));
+                    let rows = held_out.summary(rows_of);
+                    let loss = loss.error(rows, estimates.of(node));
                     let miss = |class| 1.0 + length - 2.0 * probabilities.get(class).unwrap_or(&0.0);
                     let squares = rows.classes.iter().map(|total| total.weight * miss(total.class));
                     Point {

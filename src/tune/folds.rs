@@ -5,12 +5,11 @@ use std::hash::Hash;
 
 use hashbrown::HashMap;
 
-use crate::data::Sample;
-use crate::error::ensure;
-use crate::grow::mix;
+use crate::data::{Sample, Schema};
+use crate::error::{Error, Result, ensure};
 use crate::memory::{self, TryVec};
+use crate::random::mix;
 use crate::workers::Workers;
-use crate::{Error, Result, Schema};
 
 /// The parts that the rows are dealt into.
 pub(super) const FOLDS: usize = 5;

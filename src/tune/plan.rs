@@ -1,8 +1,11 @@
 //! Which trees `"auto"` grows. It depends on the size of the table and the caller's settings alone.
 
 use super::folds::{FOLDS, LARGE};
-use crate::data::Sample;
-use crate::{Algorithm, Criterion, Params, Result, Schema, memory};
+use crate::error::Result;
+use crate::loss::Criterion;
+use crate::memory;
+use crate::recipe::Data;
+use crate::settings::{Algorithm, Params};
 
 /// A large table scores only as many folds as it takes to hold out this many rows.
 const ENOUGH_HELD_OUT: usize = 4_000;
@@ -21,13 +24,13 @@ pub(super) struct Plan {
 }
 
 impl Plan {
-    pub fn new(sample: &Sample, schema: &Schema, has_validation: bool, given: &Params) -> Result<Self> {
+    pub fn new(Data { sample, validation, schema }: Data, given: &Params) -> Result<Self> {
         let (rows, classify) = (sample.rows.len(), sample.is_classification());
         let is_large = rows >= LARGE;
         // The builder is several times slower on more than two classes, so a large table then affords less.
         let is_costly = is_large && sample.labels.len() > 2;
         let folds = match () {
-            _ if has_validation => 0,
+            _ if validation.is_some() => 0,
             _ if is_costly => 1,
             _ if is_large => ENOUGH_HELD_OUT.div_ceil(rows / FOLDS).min(FOLDS),
             _ => FOLDS.min(rows),
@@ -48,8 +51,8 @@ impl Plan {
             }
             (true, true) if is_costly => &[(cart, criterion, 1), (c45, own, 1)],
             (true, true) => &[(cart, criterion, 1), (cart, Criterion::Gini, 1), (c45, own, 1)],
-            (false, false) => &[(cart, own, 3), (cart, own, 1), (cart, own, 8), (cart, own, 20)],
-            (false, true) => &[(cart, own, 8), (cart, own, 3), (cart, own, 20)],
+            (false, false) => &[3, 1, 8, 20].map(|leaf| (cart, criterion, leaf)),
+            (false, true) => &[8, 3, 20].map(|leaf| (cart, criterion, leaf)),
         };
         let guided = (guide_rows > 0).then_some((shapes[0], guide_rows));
         let plain = shapes.iter().map(|&shape| (shape, 0)).filter(|_| given.guide_rows == 0);

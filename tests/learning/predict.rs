@@ -5,7 +5,7 @@ use cdtree::{Model, Params, Test};
 use fastrand::Rng;
 
 use crate::random::cases;
-use crate::repeatable::each_layout;
+use crate::repeatable::{each_layout, instruction_sets};
 use crate::table::{Table, assert_near, assert_refused, cart, matrix};
 
 fn walk(model: &Model, row: ArrayView1<f64>) -> Vec<usize> {
@@ -112,6 +112,28 @@ fn large_batches_agree_with_a_walk_on_any_number_of_threads() {
         }
         (x[[41_234, 0]], x[[60_000, 0]]) = (f64::NEG_INFINITY, f64::INFINITY);
         assert_refused(model.predictor(7).nodes((&x).into(), &mut out), &["infinite", "row 41234"]);
+    }
+}
+
+#[test]
+fn every_instruction_set_agrees_with_a_walk() {
+    for mut case in cases(300..308, 500..2000) {
+        // Rows of up to 32 floats, of up to 64 and of more each take a way of their own.
+        case.features = case.features.repeat([1, 9, 30][case.seed as usize % 3]);
+        let (table, mut rng) = (case.table(), Rng::with_seed(case.seed));
+        let model = table.fit(&Params { max_depth: Some(12), ..case.params.clone() });
+        for (single, has_missing) in [(true, true), (true, false), (false, true), (false, false)] {
+            let mut x = probes(&table, &model, 700, single, &mut rng);
+            x.mapv_inplace(|cell| if cell.is_finite() || has_missing && cell.is_nan() { cell } else { 0.0 });
+            let ends: Vec<u32> = x.outer_iter().map(|row| walk(&model, row).pop().unwrap() as u32).collect();
+            let narrow = x.mapv(|cell| cell as f32);
+            for level in instruction_sets().into_iter().chain([cdtree::InstructionSet::new()]) {
+                let (cells, mut out) =
+                    (if single { (&narrow).into() } else { (&x).into() }, vec![u32::MAX; ends.len()]);
+                model.predictor(1).instruction_set(level).nodes(cells, &mut out).unwrap();
+                assert!(out == ends, "with {level:?}");
+            }
+        }
     }
 }
 

@@ -12,7 +12,7 @@ fn assert_same_bits(model: &Model, expected: &Model, how: &str) {
 }
 
 /// The instruction sets below the default one that this processor runs.
-fn instruction_sets() -> Vec<InstructionSet> {
+pub fn instruction_sets() -> Vec<InstructionSet> {
     #[cfg(target_arch = "x86_64")]
     let others = [
         InstructionSet::new().as_sse4_2().map(InstructionSet::Sse4_2),

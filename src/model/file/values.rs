@@ -3,7 +3,7 @@
 use super::bytes::{Reader, Writer};
 use super::{unsupported, valid};
 use crate::error::Result;
-use crate::model::Estimates;
+use crate::loss::estimates::Estimates;
 use crate::tree::Tree;
 
 /// The kinds of vector that follow the predictions.

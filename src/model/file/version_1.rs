@@ -4,8 +4,10 @@ use super::bytes::Reader;
 use super::{damaged, metadata, nodes, valid};
 use crate::data::{ColumnKind, Schema};
 use crate::error::Result;
+use crate::loss::estimates::Estimates;
+use crate::loss::y::Task;
 use crate::memory::{self, TryVec};
-use crate::model::{Estimates, Model};
+use crate::model::Model;
 use crate::settings::{ClassWeight, Params};
 use crate::tree::{ClassTotal, Summary, Tree};
 
@@ -27,7 +29,7 @@ pub(super) fn read(mut input: Reader) -> Result<Model> {
     })?;
     valid!(input.is_empty(), "there are bytes after the last node");
     let tree = with_class_rows(&tree, &params)?;
-    let estimates = Estimates::with_uneven_ties(&tree, classes.len(), params.shrinkage)?;
+    let estimates = Estimates::with_uneven_ties(&tree, Task::with_labels(&classes), params.shrinkage)?;
     Model::with_estimates(tree, schema, classes, params, tuning, estimates)
 }
 

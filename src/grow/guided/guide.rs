@@ -1,0 +1,80 @@
+//! The steps of guided growth.
+
+use ndarray::s;
+
+use super::blend::blend;
+use super::forest::{self, Forest};
+use super::recount::recount;
+use crate::data::Value;
+use crate::draft::Draft;
+use crate::error::{Result, ensure};
+use crate::grow::greedy;
+use crate::limits::MAX_ROWS;
+use crate::memory;
+use crate::prune::cost_complexity::WeakestLinks;
+use crate::split::rules::Rules;
+use crate::table::root::Table;
+use crate::tree::Tree;
+use crate::workers::Workers;
+
+/// Each training row is repeated once for every so many of its synthetic rows, so that it still has a say.
+const SYNTHETIC_PER_COPY: usize = 6;
+
+/// The rows that stand for one training row: copies of it, and then synthetic ones.
+fn passes(guide_rows: usize) -> usize {
+    guide_rows.saturating_add(guide_rows.div_ceil(SYNTHETIC_PER_COPY))
+}
+
+/// The progress that guided growth makes on this many rows.
+pub(crate) fn planned_rows(rows: usize, guide_rows: usize) -> usize {
+    rows.saturating_mul(passes(guide_rows).saturating_mul(2).saturating_add(forest::TREES))
+}
+
+pub(crate) struct Guide<'a> {
+    table: &'a Table<'a>,
+    rules: &'a Rules,
+    guide_rows: usize,
+    workers: &'a Workers,
+}
+
+impl<'a> Guide<'a> {
+    pub fn new(table: &'a Table, rules: &'a Rules, guide_rows: usize, workers: &'a Workers) -> Self {
+        Self { table, rules, guide_rows, workers }
+    }
+
+    pub fn grow(&self) -> Result<Draft> {
+        let (&Self { table, rules, guide_rows, workers }, sample) = (self, self.table.columns.sample);
+        ensure!(
+            table.rows.len().saturating_mul(passes(guide_rows)) <= MAX_ROWS,
+            Limit,
+            "guide_rows is {guide_rows}, which makes more than {MAX_ROWS} rows, the limit"
+        );
+        let columns = memory::collect(sample.read_columns(table.columns.schema))?;
+        let mut rows = sample.in_value_order(&table.rows_of_x()?, &columns, workers)?;
+        let forest = Forest::grow(table, &rows, rules.seed, workers)?;
+        let tree = if columns.iter().all(|&column| sample.x.is_single(column)) {
+            self.grow_on_blends::<f32>(&rows, &forest)?
+        } else {
+            self.grow_on_blends::<f64>(&rows, &forest)?
+        };
+        let alphas = WeakestLinks::new(&tree)?.alphas()?;
+        recount(Draft::new(tree), alphas, sample, &mut rows, rules, workers)
+    }
+
+    fn grow_on_blends<T: Value>(&self, rows: &[u32], forest: &Forest) -> Result<Tree> {
+        let (&Self { table, guide_rows, workers, .. }, sample) = (self, self.table.columns.sample);
+        let (passes, mut rules) = (passes(guide_rows), *self.rules);
+        let copies = passes - guide_rows;
+        let cells = blend::<T>(&table.columns, rows, forest, copies..passes, rules.seed, workers)?;
+        let sources = memory::collect(rows.iter().copied().cycle().take(cells.nrows()))?;
+        let mut y = memory::collect(sources.iter().map(|&row| sample.y.get(row)))?;
+        let first = copies * rows.len();
+        forest.predict(cells.slice(s![first.., ..]), &mut y[first..], workers)?;
+        let blended = sample.synthetic(cells.view().into(), y, &sources, passes)?;
+        // The limits on rows are kept by `recount`. These only spare it most of the splits that it would drop.
+        let limits = &mut rules.limits;
+        limits.min_samples_leaf = (limits.min_samples_leaf.saturating_mul(passes) - passes * 3 / 4).max(1);
+        limits.min_samples_split = (limits.min_samples_split - 1).saturating_mul(passes);
+        greedy::grow(Table::encode(&blended, table.columns.schema, workers)?, &rules, workers)
+    }
+}

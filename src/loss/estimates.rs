@@ -1,0 +1,137 @@
+//! What each node predicts, with hierarchical shrinkage (Agarwal and others, 2022) applied.
+
+use std::ops::Range;
+
+use super::y::{Task, row_weight};
+use crate::error::Result;
+use crate::memory::{self, TryVec};
+use crate::tree::{Tree, heaviest};
+
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Estimates {
+    /// By node: the class index, or the number.
+    pub predictions: Vec<f64>,
+    /// Those of each node in turn; empty in a regressor.
+    pub probabilities: Vec<f64>,
+    /// Where each node's probabilities start, if it has one for each class that is present in it. Empty if it has one
+    /// for every class, as with shrinkage.
+    pub starts: Vec<u32>,
+}
+
+impl Estimates {
+    /// Classes that tie but for rounding get one probability, so the prediction is the first of the likeliest.
+    pub fn new(tree: &Tree, task: Task, shrinkage: f64) -> Result<Self> {
+        let shrinkage = shrinkage * row_weight(tree.summary(0).weight, tree.summary(0).rows);
+        let mut estimates = Self::with_uneven_ties(tree, task, shrinkage)?;
+        let Task::Classes(classes) = task else { return Ok(estimates) };
+        for node in 0..tree.node_count() {
+            let range = estimates.range(node, classes);
+            let shares = &mut estimates.probabilities[range];
+            let first = heaviest(shares.iter().copied()).unwrap_or(0);
+            let (least_tied, greatest) = (shares[first], shares.iter().copied().fold(0.0, f64::max));
+            shares.iter_mut().filter(|share| **share >= least_tied).for_each(|share| *share = greatest);
+            let class =
+                if estimates.starts.is_empty() { first } else { tree.summary(node).classes[first].class };
+            estimates.predictions[node] = class as f64;
+        }
+        Ok(estimates)
+    }
+
+    /// The values that a model file of version 1 implies, to the bit.
+    pub fn with_uneven_ties(tree: &Tree, task: Task, shrinkage: f64) -> Result<Self> {
+        let summaries = (0..tree.node_count()).map(|node| tree.summary(node));
+        let (mut probabilities, mut starts) = (Vec::new(), Vec::new());
+        let predictions = match (task, shrinkage > 0.0) {
+            (Task::Numbers, false) => memory::collect(summaries.map(|summary| summary.mean))?,
+            (Task::Numbers, true) => {
+                shrunk(tree, 1, shrinkage, |node, out| out[0] = tree.summary(node).mean)?
+            }
+            (Task::Classes(_), false) => {
+                starts = Self::starts_of(tree)?;
+                probabilities = memory::with_capacity(starts[tree.node_count()] as usize)?;
+                for summary in summaries.clone() {
+                    probabilities
+                        .try_extend(summary.classes.iter().map(|total| total.weight / summary.weight))?;
+                }
+                memory::collect(summaries.map(|summary| summary.majority() as f64))?
+            }
+            (Task::Classes(classes), true) => {
+                probabilities = shrunk(tree, classes, shrinkage, |node, out| class_shares(tree, node, out))?;
+                // Rounding can leave a share a hair outside its range.
+                probabilities.iter_mut().for_each(|share| *share = share.clamp(0.0, 1.0));
+                let likeliest = |shares: &[f64]| heaviest(shares.iter().copied()).unwrap_or(0) as f64;
+                memory::collect(probabilities.chunks_exact(classes).map(likeliest))?
+            }
+        };
+        Ok(Self { predictions, probabilities, starts })
+    }
+
+    /// The number of class totals before each node, and then in all.
+    pub fn starts_of(tree: &Tree) -> Result<Vec<u32>> {
+        let mut starts = memory::filled(tree.node_count() + 1, 0)?;
+        for node in 0..tree.node_count() {
+            starts[node + 1] = starts[node] + tree.summary(node).classes.len() as u32;
+        }
+        Ok(starts)
+    }
+
+    /// Where the probabilities of `node` are.
+    #[inline]
+    pub fn range(&self, node: usize, classes: usize) -> Range<usize> {
+        if self.starts.is_empty() {
+            node * classes..(node + 1) * classes
+        } else {
+            self.starts[node] as usize..self.starts[node + 1] as usize
+        }
+    }
+
+    #[inline]
+    pub fn predictions(&self) -> &[f64] {
+        &self.predictions
+    }
+
+    #[inline]
+    pub fn of(&self, node: usize) -> f64 {
+        self.predictions[node]
+    }
+
+    #[inline]
+    pub fn probabilities(&self, tree: &Tree, node: usize, out: &mut [f64]) {
+        let shares = &self.probabilities[self.range(node, out.len())];
+        if self.starts.is_empty() {
+            return out.copy_from_slice(shares);
+        }
+        out.fill(0.0);
+        for (total, &share) in tree.summary(node).classes.iter().zip(shares) {
+            out[total.class] = share;
+        }
+    }
+}
+
+fn class_shares(tree: &Tree, node: usize, out: &mut [f64]) {
+    let summary = tree.summary(node);
+    out.fill(0.0);
+    for total in summary.classes {
+        out[total.class] = total.weight / summary.weight;
+    }
+}
+
+/// `width` shrunk values for each node, from the plain ones that `plain(node, out)` writes.
+fn shrunk(tree: &Tree, width: usize, shrinkage: f64, plain: impl Fn(usize, &mut [f64])) -> Result<Vec<f64>> {
+    let mut table = memory::zeroed(tree.node_count().saturating_mul(width))?;
+    let mut parent_plain = memory::filled(width, 0.0)?;
+    plain(0, &mut table[..width]);
+    for parent in (0..tree.node_count()).filter(|&node| !tree.is_leaf(node)) {
+        plain(parent, &mut parent_plain);
+        let divisor = 1.0 + shrinkage / tree.summary(parent).weight;
+        for child in tree.children(parent) {
+            let (before, rest) = table.split_at_mut(child * width);
+            let values = &mut rest[..width];
+            plain(child, values);
+            for ((value, from), base) in values.iter_mut().zip(&parent_plain).zip(&before[parent * width..]) {
+                *value = base + (*value - from) / divisor;
+            }
+        }
+    }
+    Ok(table)
+}

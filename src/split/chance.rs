@@ -1,0 +1,88 @@
+//! The charge on a column of many categories for what it would gain by chance alone.
+//!
+//! Whatever y is, the means of k categories explain (k - 1) / (n - 1) of its variance over n rows, on average, and
+//! so all of it when each row has its own. For classes, that variance is the Gini impurity. A split's gain counts only
+//! in the proportion in which the categories explain more than chance would.
+
+use super::gain_ratio::MANY_VALUES;
+use super::groups::{Group, Groups};
+use super::rules::Branching;
+use crate::data::Sample;
+use crate::kernels::scorer::Scorer;
+use crate::loss::definition::Loss;
+use crate::loss::gini::gini;
+use crate::loss::sums::class_weights;
+use crate::table::columns::{Columns, FEW_VALUES, Store};
+use crate::table::node::NodeRows;
+use crate::table::statistics::Statistics;
+
+/// The categories must beat chance by this many standard deviations, since a tree gives them a try at every node.
+const DEVIATIONS: f64 = 3.0;
+/// Two subsets of up to this many categories gain little by chance, in a table of any size.
+const FEW_IN_SUBSETS: f64 = 32.0;
+
+/// The most categories that a column may have and not be charged, or `None` if no column is to be. A column that has
+/// no other to be compared with is not.
+pub(super) fn free_categories(columns: &Columns, root: &Statistics, branching: Branching) -> Option<usize> {
+    let free = match branching {
+        Branching::Multiway => FEW_VALUES,
+        Branching::TwoWay => (MANY_VALUES * observations(columns.sample, root))
+            .clamp(FEW_VALUES as f64, FEW_IN_SUBSETS) as usize,
+    };
+    let varying = columns.all.iter().filter(|column| !matches!(column.store, Store::Constant)).count();
+    (varying > 1 && columns.all.iter().any(|column| column.categories() > free)).then_some(free)
+}
+
+fn observations(sample: &Sample, node: &Statistics) -> f64 {
+    (if sample.has_repeats { node.weight } else { node.rows as f64 }) / sample.rows_per_source
+}
+
+/// The charge in one node.
+#[derive(Clone, Copy)]
+pub(super) struct Chance {
+    free_categories: usize,
+    observations: f64,
+    /// Kish's effective sample size for each row: 1 unless the weights are uneven.
+    efficiency: f64,
+}
+
+impl Chance {
+    pub fn new(sample: &Sample, node: &NodeRows, free_categories: usize) -> Self {
+        let Statistics { rows, search_weight, .. } = node.statistics;
+        let efficiency =
+            node.terms.weights.as_deref().filter(|_| !sample.has_repeats).map_or(1.0, |weights| {
+                search_weight.powi(2)
+                    / (weights.iter().map(|weight| weight * weight).sum::<f64>() * rows as f64)
+            });
+        Self { free_categories, observations: observations(sample, &node.statistics), efficiency }
+    }
+
+    /// The share of a gain from these `groups` that counts, in a column of so many `categories`; 0 if they do no better
+    /// than chance.
+    pub fn real_share(self, categories: usize, groups: &Groups, scorer: &Scorer) -> f64 {
+        if categories <= self.free_categories {
+            return 1.0;
+        }
+        let count = groups.all.len() as f64;
+        let rows = count + (self.observations - count).max(0.0) * self.efficiency;
+        let mean = (count - 1.0) / (rows - 1.0);
+        let by_chance = mean + DEVIATIONS * (2.0 * mean * (1.0 - mean) / (rows + 1.0)).sqrt();
+        let explained = explained_variance(groups, scorer);
+        if explained > by_chance * (1.0 + 1e-9) { 1.0 - mean / explained } else { 0.0 }
+    }
+}
+
+fn explained_variance(groups: &Groups, scorer: &Scorer) -> f64 {
+    let (totals, weight) = (scorer.totals, scorer.totals.weight());
+    match scorer.loss {
+        Loss::Classes(_) => {
+            let within = |group: &Group| group.weight * gini(groups.amounts(group), group.weight);
+            1.0 - groups.all.iter().map(within).sum::<f64>()
+                / (weight * gini(class_weights(totals.sums), weight))
+        }
+        Loss::Numbers(_) => {
+            let between = |group: &Group| groups.parts(group)[0].amount.powi(2) / group.weight;
+            groups.all.iter().map(between).sum::<f64>() / (weight * totals.impurity)
+        }
+    }
+}

@@ -1,0 +1,150 @@
+//! A node's rows, summed up by the values of one column. Time and memory follow the rows, however many values and
+//! classes there are.
+
+use std::ops::Range;
+
+use crate::error::Result;
+use crate::kernels::entry::{self, Entry};
+use crate::kernels::histogram::Histogram;
+use crate::kernels::lanes::set_bits;
+use crate::kernels::lists::List;
+use crate::kernels::scorer::{NodeY, Scorer};
+use crate::loss::sums::{LANES, class_weights};
+use crate::memory::TryVec;
+
+/// Up to this many classes, it is quickest to go through them all for each value.
+pub(super) const FEW_CLASSES: usize = 32;
+
+/// The rows that have one value.
+#[derive(Clone)]
+pub(super) struct Group {
+    pub weight: f64,
+    pub rows: f64,
+    parts: Range<usize>,
+}
+
+/// The weight of one of the node's classes in a group. For regression, `index` is 1 and `amount` is the moment.
+#[derive(Clone, Copy)]
+pub(super) struct Part {
+    pub index: usize,
+    pub amount: f64,
+}
+
+/// The values of one column that a node's rows have, in rising order, missing first.
+#[derive(Default)]
+pub(super) struct Groups {
+    pub all: Vec<Group>,
+    pub has_missing: bool,
+    /// Each group's, by rising index. Absent classes have none.
+    parts: Vec<Part>,
+    sums: Vec<f64>,
+}
+
+impl Groups {
+    pub fn read_list(&mut self, scorer: &Scorer, list: &List) -> Result<()> {
+        self.read(scorer, list.missing > 0, |groups, sums| match scorer.y {
+            NodeY::Classes { by_row: Some(classes), .. } if scorer.width() > FEW_CLASSES => {
+                entry::runs(list.entries).try_for_each(|run| groups.push_rows(scorer, classes, run, sums))
+            }
+            _ => {
+                scorer.sum_runs(list.entries, sums, |sums, rows| groups.push_sums(scorer, sums, rows as f64))
+            }
+        })
+    }
+
+    /// Reads the `filled` bins of the column whose first slot is `first_slot`.
+    #[inline]
+    pub fn read_bins(
+        &mut self,
+        scorer: &Scorer,
+        histogram: &Histogram,
+        first_slot: usize,
+        filled: u64,
+    ) -> Result<()> {
+        self.read(scorer, filled & 1 == 1, |groups, sums| {
+            let sums = &mut sums[..scorer.width()];
+            set_bits(filled).try_for_each(|bin| {
+                let rows = histogram.read(first_slot + bin * LANES, sums);
+                groups.push_sums(scorer, sums, rows)
+            })
+        })
+    }
+
+    /// Starts afresh, and gives `push` room for one block's sums, all 0.
+    #[inline(always)]
+    fn read(
+        &mut self,
+        scorer: &Scorer,
+        has_missing: bool,
+        push: impl FnOnce(&mut Self, &mut [f64]) -> Result<()>,
+    ) -> Result<()> {
+        let mut sums = std::mem::take(&mut self.sums);
+        sums.clear();
+        sums.try_resize(scorer.block_width(), 0.0)?;
+        self.all.clear();
+        self.parts.clear();
+        self.has_missing = has_missing;
+        push(self, &mut sums)?;
+        self.sums = sums;
+        Ok(())
+    }
+
+    #[inline(always)]
+    fn push_sums(&mut self, scorer: &Scorer, sums: &[f64], rows: f64) -> Result<()> {
+        let start = self.parts.len();
+        match scorer.y {
+            NodeY::Numbers(_) => self.parts.try_push(Part { index: 1, amount: sums[1] })?,
+            NodeY::Classes { .. } => {
+                for (index, amount) in class_weights(sums).enumerate().filter(|&(_, amount)| amount > 0.0) {
+                    self.parts.try_push(Part { index, amount })?;
+                }
+            }
+        }
+        self.all.try_push(Group { weight: sums[0], rows, parts: start..self.parts.len() })
+    }
+
+    /// `by_class` is all 0, before and after.
+    fn push_rows(
+        &mut self,
+        scorer: &Scorer,
+        classes: &[u16],
+        run: &[Entry],
+        by_class: &mut [f64],
+    ) -> Result<()> {
+        let (start, mut weight) = (self.parts.len(), 0.0);
+        for &entry in run {
+            let index = usize::from(classes[entry::row(entry)]);
+            if by_class[index] == 0.0 {
+                self.parts.try_push(Part { index, amount: 0.0 })?;
+            }
+            by_class[index] += scorer.weight(entry);
+            weight += scorer.weight(entry);
+        }
+        self.parts[start..].sort_unstable_by_key(|part| part.index);
+        self.parts[start..]
+            .iter_mut()
+            .for_each(|part| part.amount = std::mem::take(&mut by_class[part.index]));
+        self.all.try_push(Group { weight, rows: run.len() as f64, parts: start..self.parts.len() })
+    }
+
+    #[inline]
+    pub fn amounts(&self, group: &Group) -> impl Iterator<Item = f64> {
+        self.parts(group).iter().map(|part| part.amount)
+    }
+
+    #[inline]
+    pub fn parts(&self, group: &Group) -> &[Part] {
+        &self.parts[group.parts.clone()]
+    }
+
+    /// The groups that are not missing.
+    #[inline]
+    pub fn present(&self) -> &[Group] {
+        &self.all[usize::from(self.has_missing)..]
+    }
+
+    /// The rows of all the groups.
+    pub fn rows(&self) -> f64 {
+        self.all.iter().map(|group| group.rows).sum()
+    }
+}

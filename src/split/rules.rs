@@ -1,0 +1,32 @@
+//! The choices that make a splitter that of ID3, C4.5 or CART.
+
+use super::limits::Limits;
+use crate::loss::definition::Loss;
+
+/// How a column without thresholds is split.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Branching {
+    /// Into the best two subsets of its values.
+    TwoWay,
+    /// With a branch for each value. The loss must be entropy.
+    Multiway,
+}
+
+/// How the columns' best splits are compared.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Ranking {
+    Gain,
+    /// With all of C4.5's rules. The loss must be entropy.
+    GainRatio,
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct Rules {
+    pub loss: Loss,
+    pub branching: Branching,
+    pub ranking: Ranking,
+    pub limits: Limits,
+    /// The columns that a node draws at a time; at least 1.
+    pub drawn_columns: usize,
+    pub seed: u64,
+}

@@ -1,0 +1,334 @@
+//! Finds a node's best split.
+
+use super::chance::{self, Chance};
+use super::draw::Drawn;
+use super::gain_ratio::{Charges, GainRatio};
+use super::nominal::{self, Nominal};
+use super::rules::{Ranking, Rules};
+use crate::error::Result;
+use crate::kernels::bins::BinSearch;
+use crate::kernels::candidates::{Candidate, Candidates, Cut};
+use crate::kernels::histogram::{Counted, CountedY, Histogram};
+use crate::kernels::lists::{List, ListSearch, SHORT_LIST};
+use crate::kernels::scorer::{NodeY, Scorer};
+use crate::loss::sums::LANES;
+use crate::memory::{self, TryVec};
+use crate::random::mix;
+use crate::table::columns::{Columns, Store};
+use crate::table::node::NodeRows;
+use crate::table::statistics::{ScorerBuffers, Statistics};
+use crate::workers::{Pool, Workers};
+
+/// The split that a node will make.
+pub(crate) struct BestSplit {
+    pub column: usize,
+    pub cut: Cut,
+    /// The fall in impurity.
+    pub gain: f64,
+    /// For [`Cut::Multiway`] and [`Cut::Subsets`], the branch of each of the node's values, missing first.
+    pub branches: Vec<u32>,
+    /// Whether it was chosen with the charge for many categories, as its children's splits must be.
+    is_charged: bool,
+}
+
+impl BestSplit {
+    #[inline]
+    pub fn branch_count(&self) -> usize {
+        self.branches.iter().max().map_or(2, |&last| last as usize + 1)
+    }
+}
+
+/// What a node's search takes from its path from the root, and from nothing else.
+#[derive(Clone, Copy)]
+pub(crate) struct Path {
+    pub depth: usize,
+    seed: u64,
+    is_charged: bool,
+}
+
+impl Path {
+    #[inline]
+    pub fn child(self, split: &BestSplit, branch: usize) -> Self {
+        Self { depth: self.depth + 1, seed: mix(self.seed, branch as u64), is_charged: split.is_charged }
+    }
+}
+
+/// What one thread needs to search some of a node's columns.
+#[derive(Default)]
+struct ColumnScratch {
+    candidates: Candidates,
+    thresholds: ListSearch,
+    nominal: nominal::Scratch,
+}
+
+/// What one thread needs to search a node.
+#[derive(Default)]
+pub(crate) struct Scratch {
+    scorer: ScorerBuffers,
+    lists: Vec<List<'static>>,
+    own: ColumnScratch,
+    bins: BinSearch,
+    drawn: Drawn,
+    charges: Charges,
+    /// The counts of the node that was last searched.
+    pub histogram: Histogram,
+}
+
+/// Finds the splits of one tree.
+pub(crate) struct Splitter<'a> {
+    columns: &'a Columns<'a>,
+    rules: &'a Rules,
+    workers: &'a Workers,
+    total_weight: f64,
+    gain_ratio: Option<GainRatio<'a>>,
+    free_categories: Option<usize>,
+    /// For the threads that help with a large node.
+    spare_scratch: Pool<ColumnScratch>,
+}
+
+/// One node's search.
+struct Search<'a> {
+    /// For thresholds.
+    ordered: Scorer<'a>,
+    nominal: Nominal<'a>,
+    histogram: &'a Histogram,
+    is_shared: bool,
+}
+
+impl<'a> Splitter<'a> {
+    pub fn new(columns: &'a Columns<'a>, rules: &'a Rules, root: &NodeRows, workers: &'a Workers) -> Self {
+        Self {
+            columns,
+            rules,
+            workers,
+            total_weight: root.statistics.weight,
+            gain_ratio: (rules.ranking == Ranking::GainRatio).then(|| GainRatio::new(columns, root)),
+            free_categories: chance::free_categories(columns, &root.statistics, rules.branching),
+            spare_scratch: Pool::default(),
+        }
+    }
+
+    pub fn root_path(&self) -> Path {
+        Path { depth: 0, seed: mix(self.rules.seed, 0), is_charged: true }
+    }
+
+    /// Whether the node is worth a search.
+    #[inline]
+    pub fn may_split(&self, node: &Statistics, depth: usize) -> bool {
+        !node.is_pure
+            && self.rules.limits.may_split(node.rows, depth)
+            && self.gain_ratio.as_ref().is_none_or(|rules| rules.may_split(node))
+    }
+
+    /// The node's best split, if it has one that is good enough. If it `is_shared`, threads share its columns.
+    pub fn best_split(
+        &self,
+        node: &mut NodeRows,
+        path: Path,
+        is_shared: bool,
+        scratch: &mut Scratch,
+    ) -> Result<Option<BestSplit>> {
+        self.workers.check()?;
+        let Scratch { scorer, lists: spare_lists, own, bins, drawn, charges, histogram } = scratch;
+        let (&Self { columns, rules, .. }, statistics) = (self, node.statistics);
+        let is_counted = !node.histogram.is_empty();
+        if is_counted {
+            *histogram = std::mem::take(&mut node.histogram);
+        }
+        let node = &*node;
+        let scorer = statistics.scorer(rules.loss, &node.runs, &node.terms, scorer, self.workers)?;
+        let scorer = Scorer { min_rows: rules.limits.min_samples_leaf, ..scorer }
+            .with_min_weight(rules.limits.min_leaf_weight(self.total_weight) / statistics.weight_unit);
+        if !is_counted && !columns.slots.banks().is_empty() {
+            histogram.count(&columns.slots, &counted(node, &scorer), self.workers, is_shared)?;
+        }
+        let (min_side_weight, min_branch_weight) = self.gain_ratio.as_ref().map_or((0.0, 0.0), |rules| {
+            (rules.min_side_weight(&statistics), rules.min_branch_weight(&statistics))
+        });
+        let chance = self
+            .free_categories
+            .filter(|_| path.is_charged)
+            .map(|free| Chance::new(columns.sample, node, free));
+        let nominal =
+            Nominal { columns, scorer: &scorer, branching: rules.branching, min_branch_weight, chance };
+        let mut search =
+            Search { ordered: scorer.with_min_weight(min_side_weight), nominal, histogram, is_shared };
+
+        let (mut lists, mut dealt) = (recycle(std::mem::take(spare_lists)), 0);
+        // Each round draws more columns, until one of them can split.
+        let winner = loop {
+            let places = dealt..columns.read.len().min(dealt + rules.drawn_columns);
+            dealt = places.end;
+            drawn.deal(path.seed, &columns.read, columns.all.len(), places)?;
+            let lists = self.drawn_lists(node, drawn, &mut lists)?;
+            own.candidates.clear(
+                self.gain_ratio.as_ref().map_or(1, |_| columns.all.len()),
+                scorer.totals.tolerance(),
+            )?;
+            if let Some(rules) = &self.gain_ratio {
+                let (node, stores) = ((&statistics, &search.ordered), (lists[0], search.histogram));
+                rules.charge_thresholds(
+                    node,
+                    stores,
+                    &mut own.nominal.groups,
+                    charges,
+                    &mut own.candidates,
+                )?;
+            }
+            self.search_codes(&search, drawn, bins, own)?;
+            self.search_lists(&search, lists, own)?;
+            let winner = match &self.gain_ratio {
+                Some(rules) => rules.choose(&scorer, own.candidates.best_of_each_column(), charges),
+                None => own.candidates.best(),
+            };
+            if winner.is_none() && dealt < columns.read.len() {
+                continue;
+            }
+            // Columns that tell nothing alone may do so together, so a tree whose root has no other split goes uncharged.
+            if winner.is_some()
+                || path.depth > 0
+                || self.gain_ratio.is_some()
+                || search.nominal.chance.take().is_none()
+            {
+                break winner;
+            }
+            dealt = 0;
+        };
+        *spare_lists = recycle(lists);
+        winner.map_or(Ok(None), |winner| self.accept(winner, node, &search, &mut own.nominal))
+    }
+
+    /// The winner with its branches and its whole gain, if that is enough.
+    #[inline]
+    fn accept(
+        &self,
+        winner: Candidate,
+        node: &NodeRows,
+        search: &Search,
+        scratch: &mut nominal::Scratch,
+    ) -> Result<Option<BestSplit>> {
+        let (Candidate { mut gain, column, cut, .. }, scorer) = (winner, search.nominal.scorer);
+        let mut branches = Vec::new();
+        if matches!(cut, Cut::Multiway | Cut::Subsets) {
+            match &self.columns.all[column].store {
+                Store::Codes(codes) => {
+                    let filled = search
+                        .histogram
+                        .filled_bins(self.workers.level(), &self.columns.slots.banks()[codes.bank]);
+                    scratch.groups.read_bins(
+                        scorer,
+                        search.histogram,
+                        codes.first_slot,
+                        filled[codes.first_slot % LANES],
+                    )
+                }
+                _ => scratch.groups.read_list(scorer, &node.list_of(self.columns, column)),
+            }?;
+            gain = search.nominal.best(column, scratch)?.map_or(gain, |uncharged| uncharged.gain);
+            branches = memory::copied(&scratch.buffers.branches)?;
+        }
+        let (Statistics { weight, impurity_unit, .. }, tolerance) =
+            (node.statistics, scorer.totals.tolerance());
+        // A classifier makes a split that gains nothing, so that it can learn XOR.
+        let is_useful = (self.rules.loss.classifies() || gain > tolerance)
+            && self.rules.limits.gains_enough((gain + tolerance) * impurity_unit, weight / self.total_weight);
+        let is_charged = search.nominal.chance.is_some();
+        Ok(is_useful.then_some(BestSplit { column, cut, gain: gain * impurity_unit, branches, is_charged }))
+    }
+
+    /// The lists of the drawn columns: those that are split by thresholds, and the others.
+    #[inline(always)]
+    fn drawn_lists<'l, 'n>(
+        &self,
+        node: &'n NodeRows,
+        drawn: &Drawn,
+        lists: &'l mut Vec<List<'n>>,
+    ) -> Result<[&'l [List<'n>]; 2]> {
+        lists.clear();
+        let mut ordered = 0;
+        for &listed in self.columns.listed.iter().filter(|listed| drawn.has(listed.column)) {
+            lists.try_push(node.list(self.columns, listed))?;
+            ordered += usize::from(listed.is_ordered);
+        }
+        Ok(lists.split_at(ordered).into())
+    }
+
+    #[inline]
+    fn search_codes(
+        &self,
+        search: &Search,
+        drawn: &Drawn,
+        bins: &mut BinSearch,
+        own: &mut ColumnScratch,
+    ) -> Result<()> {
+        let (banks, histogram) = (self.columns.slots.banks(), search.histogram);
+        if banks.is_empty() {
+            return Ok(());
+        }
+        bins.run(banks, histogram, &search.ordered, |column| drawn.has(column), &mut own.candidates)?;
+        for bank in banks.iter().filter(|bank| !bank.is_ordered) {
+            let filled = histogram.filled_bins(self.workers.level(), bank);
+            for (lane, (&column, filled)) in bank.columns.iter().zip(filled).enumerate() {
+                if filled.count_ones() > 1 && drawn.has(column) {
+                    own.nominal.groups.read_bins(
+                        search.nominal.scorer,
+                        histogram,
+                        bank.first_slot(lane),
+                        filled,
+                    )?;
+                    search.nominal.add_candidates(column, &mut own.nominal, &mut own.candidates)?;
+                }
+            }
+        }
+        Ok(())
+    }
+
+    #[inline]
+    fn search_lists(&self, search: &Search, lists: [&[List]; 2], own: &mut ColumnScratch) -> Result<()> {
+        let run = |[ordered, nominal]: [&[List]; 2], scratch: &mut ColumnScratch| {
+            scratch.thresholds.run(&search.ordered, ordered, &mut scratch.candidates)?;
+            for list in nominal {
+                self.workers.check()?;
+                scratch.nominal.groups.read_list(search.nominal.scorer, list)?;
+                search.nominal.add_candidates(list.column, &mut scratch.nominal, &mut scratch.candidates)?;
+            }
+            Ok(())
+        };
+        if !search.is_shared || search.ordered.rows <= SHORT_LIST || lists[0].len() + lists[1].len() < 2 {
+            return run(lists, own);
+        }
+        let threads = self.workers.threads();
+        let share = |thread| {
+            lists.map(|lists| &lists[lists.len() * thread / threads..lists.len() * (thread + 1) / threads])
+        };
+        let finished = self.workers.map(0..threads, |thread| {
+            let mut scratch = self.spare_scratch.take();
+            scratch.candidates.clear_like(&own.candidates)?;
+            run(share(thread), &mut scratch).map(|()| scratch)
+        })?;
+        for scratch in finished {
+            own.candidates.merge(&scratch.candidates)?;
+            self.spare_scratch.give(scratch);
+        }
+        Ok(())
+    }
+}
+
+fn counted<'n>(node: &'n NodeRows, scorer: &Scorer<'n>) -> Counted<'n> {
+    let y = match scorer.y {
+        NodeY::Classes { .. } => CountedY::Classes(&node.runs),
+        NodeY::Numbers(moments) => CountedY::Numbers { moments, totals: scorer.totals.sums },
+    };
+    Counted {
+        rows: node.rows.live,
+        y,
+        weights: scorer.weights,
+        needs_rows: scorer.weights.is_some() && scorer.min_rows > 1,
+    }
+}
+
+/// An empty vector of another lifetime, in the same allocation.
+fn recycle<'b>(mut lists: Vec<List>) -> Vec<List<'b>> {
+    lists.clear();
+    lists.into_iter().map(|list| List { entries: &[], ..list }).collect()
+}

@@ -1,0 +1,184 @@
+//! Turns each of a sample's columns into a list or into codes.
+
+use super::columns::{Column, Scale, Store, most_coded_values};
+use super::sort::Sorter;
+use crate::data::{Cells, ColumnKind, Numbers, Sample, Schema, Value};
+use crate::error::{Error, Result, ensure};
+use crate::kernels::codes::Coded;
+use crate::kernels::{entry, transpose};
+use crate::limits::MAX_CATEGORIES;
+use crate::memory::{self, TryVec};
+use crate::workers::Workers;
+
+/// Leaves the lists at the start of `room`, which has 8 bytes for each cell.
+pub(super) fn encode<'a>(
+    sample: &'a Sample<'a>,
+    schema: &'a Schema,
+    room: &mut [u32],
+    workers: &'a Workers,
+) -> Result<Vec<Column>> {
+    let encoder = Encoder { sample, schema, workers };
+    match &sample.x {
+        Cells::F32(x) => encoder.encode_matrix(x, room),
+        Cells::F64(x) => encoder.encode_matrix(x, room),
+        Cells::Columns { columns, .. } => encoder.encode_columns(columns, room),
+    }
+}
+
+/// Moves the lists, each of `rows` entries, from their places `stride` apart in `room` to its start.
+pub(super) fn pack_lists(columns: &mut [Column], room: &mut [u32], stride: usize, rows: usize) {
+    let places = columns.iter_mut().filter_map(|column| match &mut column.store {
+        Store::List { place, .. } => Some(place),
+        _ => None,
+    });
+    for (packed, place) in places.enumerate() {
+        if *place * stride != packed * rows {
+            room.copy_within(*place * stride..*place * stride + rows, packed * rows);
+        }
+        *place = packed;
+    }
+}
+
+/// What one thread needs to encode columns.
+struct Scratch {
+    sorter: Sorter,
+    /// By row of `x`.
+    values: Vec<f64>,
+    cells: Vec<u64>,
+}
+
+struct Encoder<'a> {
+    sample: &'a Sample<'a>,
+    schema: &'a Schema,
+    workers: &'a Workers,
+}
+
+impl Encoder<'_> {
+    fn encode_matrix<T: Value>(&self, x: &ndarray::ArrayView2<T>, room: &mut [u32]) -> Result<Vec<Column>> {
+        let (rows, count) = (self.sample.rows.len(), x.ncols());
+        let stride = rows * size_of::<T>() / size_of::<u32>();
+        let room = &mut room[..stride * count];
+        let is_finite =
+            transpose::gather(x, &self.sample.rows, bytemuck::cast_slice_mut(room), self.workers)?;
+        if (!is_finite || rows < x.nrows())
+            && let Some(error) = self.sample.x.infinite_cell()
+        {
+            return Err(error);
+        }
+        self.encode_all(room, stride, |column, cells, scratch| {
+            self.encode::<T>(column, cells, &mut scratch.sorter)
+        })
+    }
+
+    /// Reads one column at a time, so that only those that get a list take any of the `room`.
+    fn encode_columns(&self, columns: &[Box<dyn Numbers + '_>], room: &mut [u32]) -> Result<Vec<Column>> {
+        let rows = self.sample.rows.len();
+        self.encode_all(&mut room[..rows * columns.len()], rows, |column, list, scratch| {
+            let values = scratch.values.scratch(self.sample.x.rows())?;
+            columns[column].read(0, values);
+            let (is_finite, fits_floats) = transpose::survey(self.workers.level(), values);
+            if !is_finite && let Some(error) = self.sample.x.infinite_cell() {
+                return Err(error);
+            }
+            let cells = bytemuck::cast_slice_mut(scratch.cells.scratch(rows)?);
+            let encoded = if fits_floats {
+                self.encode_rows::<f32>(column, values, &mut cells[..rows], &mut scratch.sorter)
+            } else {
+                self.encode_rows::<f64>(column, values, cells, &mut scratch.sorter)
+            }?;
+            if let Store::List { .. } = encoded.store {
+                list.copy_from_slice(&cells[..rows]);
+            }
+            Ok(encoded)
+        })
+    }
+
+    /// Encodes the sample's rows of `values` in `cells`.
+    fn encode_rows<T: Value>(
+        &self,
+        column: usize,
+        values: &[f64],
+        cells: &mut [u32],
+        sorter: &mut Sorter,
+    ) -> Result<Column> {
+        for (cell, &row) in bytemuck::cast_slice_mut(cells).iter_mut().zip(&self.sample.rows) {
+            *cell = T::nearest(values[row as usize]);
+        }
+        self.encode::<T>(column, cells, sorter)
+    }
+
+    /// Has `encode` turn each `stride` of `room` into a column, and leaves the lists at the start of `room`.
+    fn encode_all(
+        &self,
+        room: &mut [u32],
+        stride: usize,
+        encode: impl Fn(usize, &mut [u32], &mut Scratch) -> Result<Column> + Sync,
+    ) -> Result<Vec<Column>> {
+        let (rows, count) = (self.sample.rows.len(), self.sample.x.columns());
+        // A sorter needs the room of four lists, which would be too much for a thread on each of a few columns.
+        let threads = self.workers.threads().min((count / 2).max(2));
+        let mut dealt = Vec::new();
+        dealt.try_extend((0..threads).map(|_| Vec::new()))?;
+        for (column, cells) in room.chunks_exact_mut(stride).enumerate() {
+            dealt[column % threads].try_push((column, cells))?;
+        }
+        let encoded = self.workers.map(dealt, |share| {
+            let mut scratch = Scratch { sorter: Sorter::new(), values: Vec::new(), cells: Vec::new() };
+            let mut columns = memory::with_capacity(share.len())?;
+            for (column, cells) in share {
+                self.workers.check()?;
+                columns.push(encode(column, cells, &mut scratch));
+            }
+            Ok(columns.into_iter())
+        });
+        let (mut shares, mut columns) = (encoded?, memory::with_capacity(count)?);
+        for column in 0..count {
+            columns.extend(shares[column % threads].next().transpose()?);
+        }
+        pack_lists(&mut columns, room, stride, rows);
+        Ok(columns)
+    }
+
+    fn encode<T: Value>(&self, column: usize, cells: &mut [u32], sorter: &mut Sorter) -> Result<Column> {
+        let (kind, values): (_, &[T]) = (self.schema.columns[column].kind, bytemuck::cast_slice(cells));
+        if kind == ColumnKind::Identifier {
+            return Ok(Column { scale: Scale::Nominal(0), store: Store::Constant });
+        }
+        if !kind.is_ordered() {
+            self.check_categories(column, values)?;
+        }
+        if let Some(codes) =
+            Coded::from_values(self.workers.level(), values, most_coded_values(self.sample, column))?
+        {
+            let scale = if kind.is_ordered() { Scale::Ordered } else { Scale::Nominal(codes.values().len()) };
+            let is_constant =
+                codes.values().len() < 2 && codes.codes.iter().all(|&code| code == codes.codes[0]);
+            return Ok(Column {
+                scale,
+                store: if is_constant { Store::Constant } else { Store::Codes(codes) },
+            });
+        }
+        let list = sorter.sort::<T>(cells)?;
+        let has_missing = self.sample.x.get(self.sample.rows[entry::row(list[0])] as usize, column).is_nan();
+        let store = Store::List { place: column, has_missing };
+        if kind.is_ordered() {
+            return Ok(Column { scale: Scale::Ordered, store });
+        }
+        let categories = entry::count_runs(list) - usize::from(has_missing);
+        ensure!(
+            categories <= MAX_CATEGORIES,
+            Limit,
+            "categorical column {column} has more than {MAX_CATEGORIES} categories, the limit"
+        );
+        Ok(Column { scale: Scale::Nominal(categories), store })
+    }
+
+    fn check_categories<T: Value>(&self, column: usize, values: &[T]) -> Result<()> {
+        let is_code = |value: f64| value.is_nan() || f64::from(value as i32) == value;
+        let Some(place) = values.iter().position(|&value| !is_code(value.into())) else { return Ok(()) };
+        let (row, value): (_, f64) = (self.sample.rows[place], values[place].into());
+        Err(Error::Data(format!(
+            "x is {value} at row {row} of categorical column {column}; a category must be a whole number that fits 32 bits"
+        )))
+    }
+}

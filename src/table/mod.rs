@@ -1,0 +1,11 @@
+//! The encoded table: each column sorted once or coded, and each node's share of it, which is dealt to its children.
+//! The [kernels](crate::kernels) have the glossary.
+
+pub(crate) mod columns;
+pub(crate) mod divide;
+mod encode;
+mod intervals;
+pub(crate) mod node;
+pub(crate) mod root;
+mod sort;
+pub(crate) mod statistics;

@@ -1,0 +1,163 @@
+//! Sorts a column once, by radix sort on a key that keeps the order of its values.
+
+use crate::data::Value;
+use crate::error::Result;
+use crate::kernels::entry::{self, Entry};
+use crate::memory;
+
+const RADIX: usize = 1 << 11;
+/// Where each digit starts in a key, lowest first. That two share a bit does no harm.
+const DIGITS: [u32; 3] = [0, 10, 21];
+/// Below this many items, clearing the counters costs more than comparing.
+const RADIX_ITEMS: usize = 200;
+/// From this many rows, the top digit goes first, so that the other passes stay in cache.
+const LARGE_ROWS: usize = 1 << 17;
+
+type Counts = [u32; RADIX];
+
+/// An item is a key above a row.
+pub(super) struct Sorter {
+    items: Vec<u64>,
+    spare: Vec<u64>,
+}
+
+impl Sorter {
+    pub fn new() -> Self {
+        Self { items: Vec::new(), spare: Vec::new() }
+    }
+
+    /// Replaces the start of `column`, which holds values of type `T`, by their list. Missing values come first.
+    pub fn sort<'a, T: Value>(&mut self, column: &'a mut [u32]) -> Result<&'a mut [Entry]> {
+        let values: &[T] = bytemuck::cast_slice(column);
+        if self.items.is_empty() {
+            (self.items, self.spare) = (memory::zeroed(values.len())?, memory::zeroed(values.len())?);
+        }
+        self.sort_items(values);
+        let is_lossy = values.iter().fold(false, |lossy, &value| lossy | is_lossy(value));
+        if is_lossy {
+            self.part_near_values(values);
+        }
+        let list = &mut column[..self.items.len()];
+        list[0] = entry::new(self.items[0] as u32, true);
+        for (entry, (before, item)) in list[1..].iter_mut().zip(self.items.iter().zip(&self.items[1..])) {
+            *entry = entry::new(*item as u32, before >> 32 != item >> 32);
+        }
+        Ok(list)
+    }
+
+    fn sort_items<T: Value>(&mut self, values: &[T]) {
+        let item = |(row, &key): (usize, &u32)| u64::from(key) << 32 | row as u64;
+        let keys = &mut bytemuck::cast_slice_mut(&mut self.spare)[..values.len()];
+        keys.iter_mut().zip(values).for_each(|(slot, value)| *slot = key(value.narrow()));
+        let items = keys.iter().enumerate().map(item);
+        if keys.len() < RADIX_ITEMS || keys.is_sorted() {
+            self.items.iter_mut().zip(items).for_each(|(slot, item)| *slot = item);
+            return self.items.sort_unstable();
+        }
+        let ([low, middle, top], is_large) = (DIGITS, keys.len() >= LARGE_ROWS);
+        let first = if is_large { top } else { low };
+        let mut counts = [0; RADIX];
+        items.clone().for_each(|item| counts[digit(item, first)] += 1);
+        scatter(items, first, &mut counts, &mut self.items);
+        if is_large {
+            counts.iter().fold(0, |start, &end| {
+                sort_by_digits(&mut self.items[start..end as usize], &mut self.spare, [low, middle]);
+                end as usize
+            });
+        } else {
+            sort_by_digits(&mut self.items, &mut self.spare, [middle, top]);
+        }
+    }
+
+    /// Orders the doubles that share a key, and replaces the keys by ranks.
+    fn part_near_values<T: Value>(&mut self, values: &[T]) {
+        let value = |item: &u64| -> f64 { values[*item as u32 as usize].into() };
+        let mut rank = 0;
+        for run in self.items.chunk_by_mut(|a, b| a >> 32 == b >> 32) {
+            let is_mixed = run.len() > 1 && run[0] >> 32 != 0;
+            if is_mixed {
+                run.sort_unstable_by(|a, b| (value(a) + 0.0).total_cmp(&(value(b) + 0.0)));
+            }
+            for place in 0..run.len() {
+                rank += u64::from(place == 0 || is_mixed && value(&run[place]) != value(&run[place - 1]));
+                run[place] = rank << 32 | u64::from(run[place] as u32);
+            }
+        }
+    }
+}
+
+#[inline(always)]
+fn digit(item: u64, shift: u32) -> usize {
+    (item >> (32 + shift)) as usize % RADIX
+}
+
+/// Deals `items` into `sorted` by one digit, and turns its `counts` into the end of each digit's stretch.
+#[inline(always)]
+fn scatter(items: impl Iterator<Item = u64>, shift: u32, counts: &mut Counts, sorted: &mut [u64]) {
+    counts.iter_mut().fold(0, |start, count| start + std::mem::replace(count, start));
+    for item in items {
+        let next = &mut counts[digit(item, shift)];
+        sorted[*next as usize] = item;
+        *next += 1;
+    }
+}
+
+/// Finishes a sort that has these two digits to go.
+#[inline(always)]
+fn sort_by_digits(items: &mut [u64], spare: &mut [u64], [lower, upper]: [u32; 2]) {
+    if items.len() < RADIX_ITEMS || items.is_sorted() {
+        return items.sort_unstable();
+    }
+    let (spare, [mut lowers, mut uppers]) = (&mut spare[..items.len()], [[0; RADIX]; 2]);
+    for &item in &*items {
+        lowers[digit(item, lower)] += 1;
+        uppers[digit(item, upper)] += 1;
+    }
+    scatter(items.iter().copied(), lower, &mut lowers, spare);
+    scatter(spare.iter().copied(), upper, &mut uppers, items);
+}
+
+/// 0 for a missing value; both zeros share a key.
+#[inline(always)]
+fn key(value: f32) -> u32 {
+    let bits = (value + 0.0).to_bits();
+    let key = if bits >> 31 == 1 { bits.wrapping_neg() } else { bits | 1 << 31 };
+    if value.is_nan() { 0 } else { key }
+}
+
+#[inline(always)]
+fn is_lossy<T: Value>(value: T) -> bool {
+    (f64::from(value.narrow()) - value.into()).abs() > 0.0
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_list_is_in_order_and_marks_each_change_of_value() {
+        let mut random = fastrand::Rng::with_seed(2);
+        for rows in [1, 2, RADIX_ITEMS - 1, RADIX_ITEMS, 5000, LARGE_ROWS + 1] {
+            for (offset, scale) in [(0.0, 1e30), (-0.5, 1.0), (1.7e9, 1e4), (1000.0, 1.0)] {
+                let mut value = |_| match random.u8(..20) {
+                    0 => f64::NAN,
+                    1 => [0.0, -0.0, -1e300, 5e-324][random.usize(..4)],
+                    _ => offset + scale * f64::from(random.u16(..)) / 65536.0,
+                };
+                let values: Vec<f64> = (0..rows).map(&mut value).collect();
+                let mut column = values.clone();
+                let list = Sorter::new().sort::<f64>(bytemuck::cast_slice_mut(&mut column)).unwrap();
+                let plain = |row: usize| if values[row].is_nan() { f64::NEG_INFINITY } else { values[row] };
+                for pair in list.windows(2) {
+                    let (before, value) = (plain(entry::row(pair[0])), plain(entry::row(pair[1])));
+                    assert!(
+                        before <= value && entry::starts_run(pair[1]) == (before < value),
+                        "{before} {value}"
+                    );
+                }
+                list.sort_unstable();
+                assert!(list.iter().map(|&entry| entry::row(entry)).eq(0..rows));
+            }
+        }
+    }
+}
