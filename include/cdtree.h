@@ -642,7 +642,7 @@ typedef struct cdtree_export_options {
 } cdtree_export_options;
 
 /**
- * How text and DOT look. Zero it, set `size`, and then set what should change.
+ * How text, DOT and C look. Zero it, set `size`, and then set what should change.
  *
  * An `int32_t` here is on if positive, off if negative, and as by default if 0. The default is off unless stated.
  */
@@ -699,6 +699,14 @@ typedef struct cdtree_export_style {
    * DOT: writes the single character U+2264 for `<=`.
    */
   int32_t special_characters;
+  /**
+   * C: the function uses `float`, and no `double`.
+   */
+  int32_t single_precision;
+  /**
+   * C: a classifier's function also writes the probability of each class.
+   */
+  int32_t probabilities;
   /**
    * Leave it 0. It stands where padding would, so that a later field lies past this `size`.
    */
@@ -1426,7 +1434,8 @@ enum cdtree_status cdtree_to_bytes(const struct cdtree_tree *tree, uint8_t **byt
 enum cdtree_status cdtree_from_bytes(const uint8_t *bytes, size_t size, struct cdtree_tree **out);
 
 /**
- * Writes the tree as "text" (indented), "rules", "dot" (Graphviz), "json" or "c" (a stand-alone C99 function).
+ * Writes the tree as "text" (indented), "rules", "dot" (Graphviz), "json", "c" (a stand-alone C99 function) or
+ * "sql" (one expression).
  *
  * `options` may be NULL. `*out` is a string, for `cdtree_free_buffer`. `size`, unless NULL, gets its length.
  */
@@ -1445,6 +1454,16 @@ enum cdtree_status cdtree_export_styled(const struct cdtree_tree *tree,
                                         const struct cdtree_export_style *style,
                                         char **out,
                                         size_t *size);
+
+/**
+ * Writes the tree as the bytes of an ONNX file, `*size` in all, for `cdtree_free_buffer`.
+ *
+ * `options` may be NULL. Only its names of columns and classes apply.
+ */
+enum cdtree_status cdtree_to_onnx(const struct cdtree_tree *tree,
+                                  const struct cdtree_export_options *options,
+                                  uint8_t **out,
+                                  size_t *size);
 
 /**
  * Gives what the DOT export shows of one node, for drawing the tree some other way.

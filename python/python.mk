@@ -9,7 +9,7 @@ PYTHON_SMOKE := import cdtree; print(cdtree.__file__); \
 	tree = cdtree.DecisionTreeClassifier().fit([[1], [2], [3]], ["a", "a", "b"]); \
 	assert list(tree.predict([[0], [9]])) == ["a", "b"]
 
-.PHONY: test-python python-lint python-package python-pytest python-installs bench-python
+.PHONY: test-python test-postgres python-lint python-package python-pytest python-installs bench-python
 
 test-python: python-lint python-pytest python-installs
 
@@ -30,7 +30,13 @@ python-package: $(VENV)/dev-tools
 	$(VENV)/bin/python $(PIP_INSTALL) --force-reinstall --no-deps $(PYTHON_BUILD)/wheel/*.whl
 
 python-pytest: python-package
+	@fc-list :lang=zh | grep -q . || packaging/need fonts-wqy-microhei
 	$(VENV)/bin/pytest --quiet
+
+# Runs the SQL export in a cluster of its own, which lives in a temporary folder and listens on no port.
+test-postgres: python-package
+	@ls /usr/lib/postgresql/*/bin/initdb >/dev/null 2>&1 || command -v initdb >/dev/null || packaging/need postgresql
+	$(VENV)/bin/pytest --quiet -m postgres
 
 # Installs the wheel, and then from git, each in a new environment. The git repository is a snapshot of the
 # working tree, so it may share the target directory, and no dependency is compiled twice.

@@ -1,4 +1,4 @@
-// A tree as text, rules, DOT, JSON or C.
+// A tree as text, rules, DOT, JSON, C, SQL or ONNX.
 #ifndef CDTREE_EXPORT_HPP
 #define CDTREE_EXPORT_HPP
 
@@ -21,6 +21,10 @@ struct ExportOptions {
     std::vector<std::string> class_names;
     /// The name of the C function.
     std::string function_name = "predict";
+    /// C: the function uses `float`, and no `double`.
+    bool single_precision = false;
+    /// C: a classifier's function also writes the probability of each class.
+    bool probabilities = false;
 
     // The styles, which cdtree_export_style describes. The first two are for text, and the rest for DOT.
     size_t spacing = 3;
@@ -42,8 +46,8 @@ struct ExportOptions {
 
 namespace detail {
 
-inline std::string export_tree(const cdtree_tree *tree, const std::string &format,
-                               const ExportOptions &options) {
+/// The bytes that `write` gives for the C form of `options`.
+template <typename Byte, typename Write> std::string exported(const ExportOptions &options, Write write) {
     const size_t depth = static_cast<size_t>(options.max_depth),
                  decimals = static_cast<size_t>(options.decimals);
     const auto features = c_strs(options.feature_names), classes = c_strs(options.class_names);
@@ -68,11 +72,28 @@ inline std::string export_tree(const cdtree_tree *tree, const std::string &forma
     style.rounded = options.rounded < 0 ? 0 : options.rounded ? 1 : -1;
     style.leaves_parallel = options.leaves_parallel;
     style.special_characters = options.special_characters;
+    style.single_precision = options.single_precision;
+    style.probabilities = options.probabilities;
 
-    char *text = nullptr;
-    const size_t size = get<size_t>(cdtree_export_styled, tree, c_str(format), &given, &style, &text);
-    const Owned<char> owner(text);
-    return std::string(text, size);
+    Byte *bytes = nullptr;
+    const size_t size = write(&given, &style, &bytes);
+    const Owned<Byte> owner(bytes);
+    return std::string(bytes, bytes + size);
+}
+
+inline std::string export_tree(const cdtree_tree *tree, const std::string &format,
+                               const ExportOptions &options) {
+    return exported<char>(
+        options, [&](const cdtree_export_options *given, const cdtree_export_style *style, char **out) {
+            return get<size_t>(cdtree_export_styled, tree, c_str(format), given, style, out);
+        });
+}
+
+inline std::string to_onnx(const cdtree_tree *tree, const ExportOptions &options) {
+    return exported<uint8_t>(
+        options, [&](const cdtree_export_options *given, const cdtree_export_style *, uint8_t **out) {
+            return get<size_t>(cdtree_to_onnx, tree, given, out);
+        });
 }
 
 }  // namespace detail

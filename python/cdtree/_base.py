@@ -110,10 +110,33 @@ class BaseDecisionTree(ExplainingMixin, BaseEstimator):
         max_depth: int | None = None,
         decimals: int | None = None,
         function_name: str | None = None,
+        single_precision: bool = False,
+        probabilities: bool = False,
     ) -> str:
-        """The tree as "text", "rules", "dot", "json" or "c". The last two are always whole and exact."""
-        names = {"feature_names": feature_names, "class_names": class_names, "function_name": function_name}
-        return _text.export(self._fitted().handle, format, max_depth=max_depth, decimals=decimals, **names)
+        """The tree as "text", "rules", "dot", "json", "c" or "sql". The last three are whole and exact.
+
+        In C, `single_precision` uses `float` for `double`, and `probabilities` adds an array to fill.
+        """
+        return _text.export(
+            self._fitted().handle,
+            format,
+            feature_names=feature_names,
+            class_names=class_names,
+            max_depth=max_depth,
+            decimals=decimals,
+            function_name=function_name,
+            single_precision=single_precision,
+            probabilities=probabilities,
+        )
+
+    def to_onnx(self, *, feature_names: Any = None, class_names: Any = None) -> Any:
+        """The tree as an `onnx.ModelProto`. It needs the `onnx` extra.
+
+        Its input is a matrix of doubles, `X`. If a column holds text, each column is an input of its own.
+        """
+        from ._onnx import model_proto
+
+        return model_proto(self._fitted().handle, feature_names=feature_names, class_names=class_names)
 
     def to_sklearn(self, *, as_forest: bool = False) -> Any:
         """The same tree as scikit-learn's estimator, for tools that read only those.

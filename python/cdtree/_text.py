@@ -22,6 +22,11 @@ def export(handle: Any, format: str, **options: Any) -> str:
     return _text(lib.cdtree_export_styled, handle, _c.string(format), structs.options, structs.style)
 
 
+def onnx_bytes(handle: Any, **options: Any) -> bytes:
+    structs = _Structs(options)
+    return _bytes("uint8_t", lib.cdtree_to_onnx, handle, structs.options)
+
+
 def drawings(handle: Any, nodes: list[int], branch_counts: list[int], **options: Any) -> list[Drawing]:
     """What the DOT export with these `options` shows of each of `nodes`."""
     structs, fills = _Structs(options), ffi.new("uint8_t[]", 3 * len(nodes))
@@ -40,9 +45,13 @@ def checked_count(name: str, value: Any) -> int:
 
 
 def _text(function: Any, *arguments: Any) -> str:
-    out = ffi.new("char **")
+    return _bytes("char", function, *arguments).decode()
+
+
+def _bytes(kind: str, function: Any, *arguments: Any) -> bytes:
+    out = ffi.new(f"{kind} **")
     size = _c.result("size_t", function, *arguments, out)
-    return _c.taken(out[0], size, np.uint8).tobytes().decode()
+    return _c.taken(out[0], size, np.uint8).tobytes()
 
 
 class _Structs:

@@ -40,9 +40,11 @@ def render(dot, format):
 
 
 def test_every_format(stump):
-    for format in ("text", "rules", "dot", "json", "c"):
+    for format in ("text", "rules", "dot", "json", "c", "sql"):
         assert "3.5" in stump.export(format)
     assert " classify(" in stump.export("c", function_name="classify")
+    small = stump.export("c", single_precision=True, probabilities=True)
+    assert "int32_t predict(const float *x, float *probabilities);" in small
     with pytest.raises(ValueError, match="pdf"):
         stump.export("pdf")
 

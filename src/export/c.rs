@@ -2,14 +2,17 @@
 
 use std::fmt::Display;
 
+use hashbrown::HashMap;
+
 use super::names::Name;
-use super::output::{Output, escaped, is_unprintable, joined, piece};
+use super::output::{Output, escaped, is_unprintable, joined, piece, to_string};
 use super::statistics::Statistics;
 use super::view::View;
 use super::walk::{Edge, Step, Visit, walk};
+use crate::data::float_at_most;
 use crate::error::ensure;
 use crate::memory::{self, TryVec};
-use crate::{ColumnKind, Result, Split, Test};
+use crate::{ColumnKind, Error, Result, Split, Test};
 
 /// A deeper subtree is reached by `goto`, since compilers limit nesting and indentation would grow as a square.
 const MAX_NESTING: usize = 16;
@@ -27,10 +30,28 @@ pub(super) fn write(out: &mut Output, view: &View) -> Result<()> {
         Parameter,
         "function_name is \"{name:.100}\"; it must be a C identifier that is not reserved"
     );
+    let (real, has_probabilities) =
+        (Real { is_float: view.options.single_precision }, view.options.probabilities);
+    if has_probabilities {
+        view.model.require_task(true)?;
+    }
+    if real.is_float {
+        check_floats(view)?;
+    }
     write_legend(out, view)?;
     let (include, result) =
-        if view.model.is_classifier() { ("#include <stdint.h>\n\n", "int32_t") } else { ("", "double") };
-    writeln!(out, "\n{include}{result} {name}(const double *x);\n\n{result} {name}(const double *x) {{")?;
+        if view.model.is_classifier() { ("#include <stdint.h>\n\n", "int32_t") } else { ("", real.name()) };
+    let array =
+        piece(|f| if has_probabilities { write!(f, ", {} *probabilities", real.name()) } else { Ok(()) });
+    let signature = piece(|f| write!(f, "{result} {name}(const {} *x{array})", real.name()));
+    writeln!(out, "\n{include}{signature};\n")?;
+    let rows = if has_probabilities { write_probabilities(out, view, name, real)? } else { Vec::new() };
+    let answer = |out: &mut Output, node: usize| match (view.model.node_prediction(node), rows.get(node)) {
+        (label, Some(row)) => write!(out, "{name}_answer({label}, {row}, probabilities)"),
+        (label, None) if view.model.is_classifier() => write!(out, "{label}"),
+        (value, None) => write!(out, "{}", real.nearest(value)),
+    };
+    writeln!(out, "{signature} {{")?;
     if view.tree.is_leaf(0) {
         writeln!(out, "    (void)x;")?;
     }
@@ -48,10 +69,91 @@ pub(super) fn write(out: &mut Output, view: &View) -> Result<()> {
                 }
                 Ok(())
             }
-            Step::Leave(visit) => close_branch(out, view, visit),
+            Step::Leave(visit) => close_branch(out, view, visit, answer),
         })?;
     }
     writeln!(out, "}}")
+}
+
+/// The function's type for numbers.
+#[derive(Clone, Copy)]
+struct Real {
+    is_float: bool,
+}
+
+impl Real {
+    fn name(self) -> &'static str {
+        if self.is_float { "float" } else { "double" }
+    }
+
+    fn nearest(self, value: f64) -> impl Display {
+        piece(move |f| if self.is_float { write!(f, "{:?}f", value as f32) } else { write!(f, "{value:?}") })
+    }
+
+    /// `<= threshold` or `> threshold`, with a literal that parts the values of this type just as `threshold` does.
+    fn comparison(self, is_above: bool, threshold: f64) -> impl Display {
+        let below = float_at_most(threshold);
+        let (signs, literal) = match below {
+            _ if !self.is_float => (["<=", ">"], threshold),
+            f32::NEG_INFINITY => (["<", ">="], f32::MIN.into()),
+            _ => (["<=", ">"], below.into()),
+        };
+        piece(move |f| write!(f, "{} {}", signs[usize::from(is_above)], self.nearest(literal)))
+    }
+}
+
+/// Fails if the function would need a code or an answer that no `float` is.
+fn check_floats(view: &View) -> Result<()> {
+    for node in 0..view.tree.node_count() {
+        let value = view.model.node_prediction(node);
+        ensure!(
+            (value as f32).is_finite(),
+            Parameter,
+            "the tree predicts {value:e}, which a float cannot hold"
+        );
+        let Some(Split { column, test, .. }) = view.tree.split(node) else { continue };
+        let lists = match test {
+            Test::Categories(codes) => [codes, &[]],
+            Test::Subsets { left, right, .. } => [left, right],
+            _ => continue,
+        };
+        if let Some(code) = lists.into_iter().flatten().find(|&&code| f64::from(code as f32) != code) {
+            let name = view.column(column);
+            return Err(Error::Parameter(format!(
+                "column {name} has the code {code}, which a float cannot hold"
+            )));
+        }
+    }
+    Ok(())
+}
+
+/// Writes a table of the distinct lists of probabilities, and a function that copies one. Returns each node's row.
+fn write_probabilities(out: &mut Output, view: &View, name: &str, real: Real) -> Result<Vec<usize>> {
+    let (real_name, classes) = (real.name(), view.model.classes().len());
+    let (mut rows, mut shares) = (memory::zeroed(view.tree.node_count())?, memory::zeroed(classes)?);
+    let mut known = HashMap::new();
+    writeln!(out, "static const {real_name} {name}_probabilities[][{classes}] = {{")?;
+    for node in (0..view.tree.node_count()).filter(|&node| view.tree.split(node).is_none_or(is_multiway)) {
+        view.model.node_probabilities(node, &mut shares);
+        let list = to_string(joined(shares.iter().map(|&share| real.nearest(share)), ", "))?;
+        if !known.contains_key(&list) {
+            writeln!(out, "    {{{list}}},")?;
+        }
+        known.try_reserve(1).map_err(|_| Error::OutOfMemory)?;
+        let next = known.len();
+        rows[node] = *known.entry(list).or_insert(next);
+    }
+    writeln!(
+        out,
+        "}};
+
+static int32_t {name}_answer(int32_t label, int32_t row, {real_name} *probabilities) {{
+    for (int i = 0; probabilities && i < {classes}; i++) probabilities[i] = {name}_probabilities[row][i];
+    return label;
+}}
+"
+    )?;
+    Ok(rows)
 }
 
 fn write_legend(out: &mut Output, view: &View) -> Result<()> {
@@ -72,12 +174,24 @@ fn write_legend(out: &mut Output, view: &View) -> Result<()> {
             ColumnKind::Identifier => "an identifier, and unused: pass any value",
         };
         writeln!(out, "// x[{index}]{} is {kind}", remark(" ", view.column(index)))?;
+        if view.options.single_precision && view.model.observed(index).is_some_and(|seen| seen.needs_doubles)
+        {
+            writeln!(
+                out,
+                "//     A float cannot tell apart some of its training values that the tree parts."
+            )?;
+        }
         for (code, category) in column.categories.iter().enumerate() {
             writeln!(out, "//     {code}{}", remark(" = ", Name::Given(category)))?;
         }
     }
     if view.model.is_classifier() {
-        writeln!(out, "//\n// The labels:")?;
+        let order = if view.options.probabilities {
+            ", in the order of the probabilities (which may be NULL)"
+        } else {
+            ""
+        };
+        writeln!(out, "//\n// The labels{order}:")?;
     }
     for (class, label) in view.model.classes().iter().enumerate() {
         writeln!(out, "//     {label}{}", remark(" = ", view.class(class)))?;
@@ -92,19 +206,26 @@ fn open_branch(out: &mut Output, view: &View, visit: Visit) -> Result<()> {
         return writeln!(out, "{indent}}} else {{");
     }
     let column = remark(" // ", view.column(split.column));
-    writeln!(out, "{indent}if ({}) {{{column}", condition(split, branch, visit.depth))
+    let real = Real { is_float: view.options.single_precision };
+    writeln!(out, "{indent}if ({}) {{{column}", condition(split, branch, visit.depth, real))
 }
 
 /// The branches of a multiway split are `if`s in a row, and a row that takes none gets the node's own prediction.
-fn close_branch(out: &mut Output, view: &View, Visit { node, depth, edge, split }: Visit) -> Result<()> {
+fn close_branch(
+    out: &mut Output,
+    view: &View,
+    Visit { node, depth, edge, split }: Visit,
+    answer: impl Fn(&mut Output, usize) -> Result<()>,
+) -> Result<()> {
     if view.tree.is_leaf(node) || split.is_some_and(is_multiway) {
-        let (indent, prediction) = (indent(depth + 1), view.model.node_prediction(node));
+        write!(out, "{}return ", indent(depth + 1))?;
+        answer(out, node)?;
         match view.predicted_class(node) {
             Some(class) => {
                 let (name, statistics) = (remark(" ", view.class(class)), Statistics::new(view, node)?);
-                writeln!(out, "{indent}return {prediction}; //{name} {}", statistics.line())?
+                writeln!(out, "; //{name} {}", statistics.line())?
             }
-            None => writeln!(out, "{indent}return {prediction:?};")?,
+            None => writeln!(out, ";")?,
         }
     }
     match edge {
@@ -118,7 +239,7 @@ fn is_multiway(split: Split) -> bool {
 }
 
 /// True for the rows that take `branch`. Every comparison but `!=` is false for NaN.
-fn condition(split: Split, branch: usize, depth: usize) -> impl Display {
+fn condition(split: Split, branch: usize, depth: usize, real: Real) -> impl Display {
     let x = Name::Column(split.column);
     let any_of = move |codes: &'_ [f64], missing: bool, f: &mut std::fmt::Formatter| {
         for (line, codes) in codes.chunks(CODES_PER_LINE).enumerate() {
@@ -130,12 +251,11 @@ fn condition(split: Split, branch: usize, depth: usize) -> impl Display {
         if missing { write!(f, " || {x} != {x}") } else { Ok(()) }
     };
     let missing = branch == split.missing;
-    let at_most = move |upper: f64| {
-        piece(move |f| if missing { write!(f, "!({x} > {upper:?})") } else { write!(f, "{x} <= {upper:?}") })
+    let compared = move |is_above: bool, bound: f64| {
+        let comparison = real.comparison(is_above != missing, bound);
+        piece(move |f| if missing { write!(f, "!({x} {comparison})") } else { write!(f, "{x} {comparison}") })
     };
-    let above = move |lower: f64| {
-        piece(move |f| if missing { write!(f, "!({x} <= {lower:?})") } else { write!(f, "{x} > {lower:?}") })
-    };
+    let (at_most, above) = (move |upper| compared(false, upper), move |lower| compared(true, lower));
     piece(move |f| match split.test {
         Test::Threshold(threshold) => at_most(threshold).fmt(f),
         Test::Present => write!(f, "{x} == {x}"),

@@ -1,4 +1,4 @@
-//! A model as text, rules, DOT, JSON or C.
+//! A model as text, rules, DOT, JSON, C, SQL or ONNX.
 //!
 //! Each format has a file. They share a `View`, which names and rounds; `condition`, which words a split; and
 //! `statistics`, which words a node's training rows.
@@ -7,12 +7,15 @@ mod c;
 mod condition;
 mod dot;
 mod drawing;
+mod interface;
 mod json;
 mod names;
 mod numbers;
+mod onnx;
 mod options;
 mod output;
 mod rules;
+mod sql;
 mod statistics;
 mod text;
 mod view;
@@ -33,7 +36,7 @@ impl Model {
     }
 
     /// The tree in `format`, as `options` say. A style that does not apply to the format is an error, and so are a
-    /// depth limit and rounding in JSON and C, which are always whole and exact.
+    /// depth limit and rounding in JSON, C and SQL, which are always whole and exact.
     pub fn export_with(&self, format: ExportFormat, options: &ExportOptions) -> Result<String> {
         options.check(format)?;
         let write = match format {
@@ -42,10 +45,17 @@ impl Model {
             ExportFormat::Dot => dot::write,
             ExportFormat::Json => json::write,
             ExportFormat::C => c::write,
+            ExportFormat::Sql => sql::write,
         };
         let mut out = Output::default();
         write(&mut out, &View::new(self, options)?)?;
         Ok(out.text)
+    }
+
+    /// The bytes of an ONNX file. Of the `options`, only the names of columns and classes apply.
+    pub fn to_onnx(&self, options: &ExportOptions) -> Result<Vec<u8>> {
+        options.check_for("ONNX", None)?;
+        onnx::model(&View::new(self, options)?)
     }
 
     /// The texts and the colour that DOT gives each of `nodes`. Layout, shapes and the font are left to the caller.

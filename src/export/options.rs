@@ -22,11 +22,13 @@ pub enum ExportFormat {
     Json,
     /// A stand-alone C99 function.
     C,
+    /// One expression for SQLite, DuckDB and PostgreSQL.
+    Sql,
 }
 
 impl ExportFormat {
     /// Every format.
-    pub const ALL: [Self; 5] = [Self::Text, Self::Rules, Self::Dot, Self::Json, Self::C];
+    pub const ALL: [Self; 6] = [Self::Text, Self::Rules, Self::Dot, Self::Json, Self::C, Self::Sql];
 
     /// The name that `parse` reads.
     pub fn name(self) -> &'static str {
@@ -36,6 +38,7 @@ impl ExportFormat {
             Self::Dot => "dot",
             Self::Json => "json",
             Self::C => "c",
+            Self::Sql => "sql",
         }
     }
 }
@@ -74,6 +77,10 @@ pub struct ExportOptions<'a> {
     pub class_names: Option<&'a [&'a str]>,
     /// The name of the C function, in place of `predict`.
     pub function_name: Option<&'a str>,
+    /// C: the function uses `float`, and no `double`.
+    pub single_precision: bool,
+    /// C: a classifier's function also writes the probability of each class.
+    pub probabilities: bool,
     /// Text, rules and DOT: rounds numbers to this many decimal places. A threshold takes more where it would
     /// otherwise look like 0, or like another threshold of its column.
     pub decimals: Option<usize>,
@@ -110,6 +117,8 @@ impl Default for ExportOptions<'_> {
             feature_names: None,
             class_names: None,
             function_name: None,
+            single_precision: false,
+            probabilities: false,
             decimals: None,
             spacing: 3,
             show_weights: false,
@@ -130,11 +139,18 @@ impl Default for ExportOptions<'_> {
 impl ExportOptions<'_> {
     /// Refuses a value that is out of range, or that `format` would ignore.
     pub(super) fn check(&self, format: ExportFormat) -> Result<()> {
-        use ExportFormat::{Dot, Rules, Text};
+        self.check_for(format.name(), Some(format))
+    }
+
+    /// With no `format`, only names may be given.
+    pub(super) fn check_for(&self, export: &str, format: Option<ExportFormat>) -> Result<()> {
+        use ExportFormat::{C, Dot, Rules, Text};
         let plain = Self::default();
-        let changes: [(_, _, &[_]); 14] = [
+        let changes: [(_, _, &[_]); 16] = [
             ("max_depth", self.max_depth != plain.max_depth, &[Text, Rules, Dot]),
             ("decimals", self.decimals != plain.decimals, &[Text, Rules, Dot]),
+            ("single_precision", self.single_precision != plain.single_precision, &[C]),
+            ("probabilities", self.probabilities != plain.probabilities, &[C]),
             ("spacing", self.spacing != plain.spacing, &[Text]),
             ("show_weights", self.show_weights != plain.show_weights, &[Text]),
             ("label", self.label != plain.label, &[Dot]),
@@ -150,10 +166,9 @@ impl ExportOptions<'_> {
         ];
         for (name, is_changed, formats) in changes {
             ensure!(
-                !is_changed || formats.contains(&format),
+                !is_changed || format.is_some_and(|format| formats.contains(&format)),
                 Parameter,
-                "{name} does not apply to the {} export",
-                format.name()
+                "{name} does not apply to the {export} export"
             );
         }
         for (name, value, least, most) in [

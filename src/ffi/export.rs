@@ -1,4 +1,4 @@
-//! A tree as text.
+//! A tree as text, as a picture, or as an ONNX file.
 
 use std::ffi::c_char;
 use std::mem::MaybeUninit;
@@ -32,7 +32,7 @@ pub struct cdtree_export_options {
     pub function_name: *const c_char,
 }
 
-/// How text and DOT look. Zero it, set `size`, and then set what should change.
+/// How text, DOT and C look. Zero it, set `size`, and then set what should change.
 ///
 /// An `int32_t` here is on if positive, off if negative, and as by default if 0. The default is off unless stated.
 #[repr(C)]
@@ -64,6 +64,10 @@ pub struct cdtree_export_style {
     pub leaves_parallel: i32,
     /// DOT: writes the single character U+2264 for `<=`.
     pub special_characters: i32,
+    /// C: the function uses `float`, and no `double`.
+    pub single_precision: i32,
+    /// C: a classifier's function also writes the probability of each class.
+    pub probabilities: i32,
     /// Leave it 0. It stands where padding would, so that a later field lies past this `size`.
     pub reserved: i32,
 }
@@ -91,6 +95,8 @@ unsafe fn styled<'a>(style: *const cdtree_export_style) -> Outcome<ExportOptions
             rounded: switch(style.rounded),
             leaves_parallel: style.leaves_parallel > 0,
             special_characters: style.special_characters > 0,
+            single_precision: style.single_precision > 0,
+            probabilities: style.probabilities > 0,
             ..plain
         })
     }
@@ -121,7 +127,8 @@ unsafe fn with_options<T>(
     }
 }
 
-/// Writes the tree as "text" (indented), "rules", "dot" (Graphviz), "json" or "c" (a stand-alone C99 function).
+/// Writes the tree as "text" (indented), "rules", "dot" (Graphviz), "json", "c" (a stand-alone C99 function) or
+/// "sql" (one expression).
 ///
 /// `options` may be NULL. `*out` is a string, for `cdtree_free_buffer`. `size`, unless NULL, gets its length.
 #[unsafe(no_mangle)]
@@ -154,6 +161,26 @@ pub unsafe extern "C" fn cdtree_export_styled(
         let export = unsafe { with_options(options, style, |options| model.export_with(format, options)) }?;
         *out = Buffer::copy(export.as_bytes())?.release().cast();
         size.map_or(Ok(()), |size| put(Some(size), "size", export.len()))
+    })
+}
+
+/// Writes the tree as the bytes of an ONNX file, `*size` in all, for `cdtree_free_buffer`.
+///
+/// `options` may be NULL. Only its names of columns and classes apply.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn cdtree_to_onnx(
+    tree: Option<&cdtree_tree>,
+    options: Option<&cdtree_export_options>,
+    out: Option<&mut MaybeUninit<*mut u8>>,
+    size: Option<&mut MaybeUninit<usize>>,
+) -> cdtree_status {
+    guard(|| {
+        let (out, model) = (cleared(out, "out")?, model_of(tree)?);
+        // SAFETY: the header's rule on pointers.
+        let bytes = unsafe { with_options(options, ptr::null(), |options| model.to_onnx(options)) }?;
+        put(size, "size", bytes.len())?;
+        *out = Buffer::copy(&bytes)?.release().cast();
+        Ok(())
     })
 }
 

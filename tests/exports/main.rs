@@ -85,11 +85,17 @@ fn bad_options_are_named() {
         ("c", ExportOptions { function_name: Some("1f"), ..plain }, "function_name"),
         ("c", ExportOptions { function_name: Some("inline"), ..plain }, "function_name"),
         ("c", ExportOptions { function_name: Some(""), ..plain }, "function_name"),
-        ("png", plain, "\"png\"; expected one of text, rules, dot, json, c"),
+        ("sql", ExportOptions { max_depth: Some(1), ..plain }, "max_depth does not apply to the sql export"),
+        ("dot", ExportOptions { probabilities: true, ..plain }, "probabilities does not apply"),
+        ("png", plain, "\"png\"; expected one of text, rules, dot, json, c, sql"),
     ] {
         let error = format.parse().and_then(|format| model.export_with(format, &options)).unwrap_err();
         assert!(error.to_string().contains(expected), "{error}");
     }
+    let error = model.to_onnx(&ExportOptions { decimals: Some(1), ..plain }).unwrap_err();
+    assert!(error.to_string().contains("decimals does not apply to the ONNX export"), "{error}");
+    let error = samples::awkward_names().export(ExportFormat::Sql).unwrap_err();
+    assert!(error.to_string().contains("NUL"), "{error}");
     assert!(model.node_drawing(14, &plain).unwrap_err().to_string().contains("14 nodes"));
 }
 

@@ -63,6 +63,7 @@ fn running_out_of_memory_is_an_error() {
     for format in ExportFormat::ALL {
         sweep(|| model.export(format));
     }
+    sweep(|| model.to_onnx(&Default::default()));
     sweep(|| model.node_drawing(0, &Default::default()));
     let file = tempfile::NamedTempFile::new().unwrap();
     sweep(|| model.save(&file));
