@@ -55,11 +55,34 @@ pub(crate) fn joined(texts: &[&str]) -> Result<String> {
     Ok(whole)
 }
 
-/// What `cell` holds, made on first use.
-pub(crate) fn cached<T>(cell: &OnceLock<T>, make: impl FnOnce() -> Result<T>) -> Result<&T> {
-    match cell.get() {
-        Some(value) => Ok(value),
-        None => make().map(|value| cell.get_or_init(|| value)),
+/// A value that is worked out from its owner on first use, and so counts for nothing when owners are compared.
+#[derive(Debug)]
+pub(crate) struct Cached<T>(OnceLock<T>);
+
+impl<T> Cached<T> {
+    pub fn get_or(&self, make: impl FnOnce() -> Result<T>) -> Result<&T> {
+        match self.0.get() {
+            Some(value) => Ok(value),
+            None => make().map(|value| self.0.get_or_init(|| value)),
+        }
+    }
+}
+
+impl<T> Default for Cached<T> {
+    fn default() -> Self {
+        Self(OnceLock::new())
+    }
+}
+
+impl<T> Clone for Cached<T> {
+    fn clone(&self) -> Self {
+        Self::default()
+    }
+}
+
+impl<T> PartialEq for Cached<T> {
+    fn eq(&self, _: &Self) -> bool {
+        true
     }
 }
 

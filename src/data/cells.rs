@@ -83,6 +83,17 @@ impl Cells<'_> {
         with_cell!(self, cell => cell(row, column))
     }
 
+    /// Writes one column's rows from `first` on.
+    #[inline]
+    pub fn read(&self, column: usize, first: usize, out: &mut [f64]) {
+        match self {
+            Self::Columns { columns, .. } => columns[column].read(first, out),
+            dense => {
+                with_cell!(dense, cell => (first..).zip(out).for_each(|(row, out)| *out = cell(row, column)))
+            }
+        }
+    }
+
     /// Whether the caller holds the column in single precision.
     pub fn is_single(&self, column: usize) -> bool {
         match self {

@@ -2,7 +2,7 @@
 
 use super::dictionary::{Dictionary, own_kind};
 use super::number::{self, EXACT_INTEGERS};
-use super::numbers::{self, Boxed, Numbers};
+use super::numbers::{self, Boxed, Computed, Numbers};
 use super::schema::{Column, ColumnKind, DateOrder};
 use super::series::{Content, Series};
 use super::spelling::NameIndex;
@@ -64,7 +64,12 @@ impl Series<'_> {
         }
         let dictionary = Dictionary::new(self, &title)?;
         let mut date_order = None;
-        let values = dictionary.with_words(&dictionary.counts()?, &title, |words| {
+        let counts = match (kind, &self.content) {
+            (None, _) => dictionary.counts()?,
+            (_, Content::Booleans(_)) => memory::filled(2, 1)?,
+            _ => dictionary.uses()?,
+        };
+        let values = dictionary.with_words(&counts, &title, |words| {
             if kind.is_none_or(ColumnKind::is_time) {
                 let found;
                 (found, date_order) = words.kind(self.text)?;
@@ -106,30 +111,46 @@ impl Series<'_> {
 
     /// The series as a column that a model knows.
     pub(super) fn code(&self, position: usize, known: Known) -> Result<Boxed<'_>> {
-        let (title, Known { column, index, .. }) = (|| self.title(position), known);
+        let (title, Known { column, .. }) = (|| self.title(position), known);
         if let Some(numbers) = self.as_they_are(column) {
             return Ok(Box::new(&**numbers));
         }
-        let dictionary = Dictionary::new(self, &title)?;
+        if let Content::Keys(keys, values) = &self.content
+            && self.rows < values.rows
+        {
+            // A few rows need not pay for a long dictionary.
+            let rows = values.picked(self.rows, |row| numbers::index(keys.get(row)))?;
+            let mut coded = memory::zeroed(self.rows)?;
+            rows.match_words(&title, known)?.read(0, &mut coded);
+            return Ok(Box::new(Computed(move |row| coded[row])));
+        }
         let is_value =
             |name: &String| number::parse_plain(name.as_bytes()).or(number::boolean(name)).is_some();
-        ensure!(
-            !matches!(self.content, Content::Numbers(_))
-                || dictionary.names.is_empty()
-                || !column.has_names()
-                || column.categories.iter().any(is_value),
-            Data,
-            "{} holds numbers, but the tree was fitted on categories such as {}",
-            title(),
-            shown(&column.categories[0])
-        );
+        let has_numbers = |numbers: &Boxed| (0..self.rows).any(|row| !numbers.get(row).is_nan());
+        if let Content::Numbers(numbers) = &self.content
+            && column.has_names()
+            && !column.categories.iter().any(is_value)
+        {
+            let first = shown(&column.categories[0]);
+            ensure!(
+                !has_numbers(numbers),
+                Data,
+                "{} holds numbers, but the tree was fitted on categories such as {first}",
+                title()
+            );
+        }
+        self.match_words(&title, known)
+    }
+
+    fn match_words(&self, title: &dyn Fn() -> String, known: Known) -> Result<Boxed<'_>> {
+        let (dictionary, Known { column, index, .. }) = (Dictionary::new(self, title)?, known);
         // No text is at fault among categories, which spares a pass over the rows.
         let counts = if column.has_names() {
             memory::filled(dictionary.names.len(), 1)?
         } else {
-            dictionary.counts()?
+            dictionary.uses()?
         };
-        let values = dictionary.with_words(&counts, &title, |words| {
+        let values = dictionary.with_words(&counts, title, |words| {
             let mut values = words.values(column, index, known.date_order)?;
             if known.keeps_unseen && column.kind == ColumnKind::Ordered {
                 words

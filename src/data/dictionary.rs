@@ -66,11 +66,18 @@ impl<'s> Dictionary<'s> {
 
     /// The rows that have each name.
     pub fn counts(&self) -> Result<Vec<usize>> {
+        self.tally(|count| *count += 1)
+    }
+
+    /// Above 0 for each name that a row has. This is the quicker, since no row waits for the one before.
+    pub fn uses(&self) -> Result<Vec<usize>> {
+        self.tally(|count| *count = 1)
+    }
+
+    fn tally(&self, note: impl Fn(&mut usize)) -> Result<Vec<usize>> {
         let mut by_key = memory::zeroed::<usize>(self.places.as_ref().map_or(self.names.len(), Vec::len))?;
         numbers::each(&*self.keys, self.rows, |_, key| {
-            if let Some(count) = by_key.get_mut(numbers::index(key)) {
-                *count += 1;
-            }
+            by_key.get_mut(numbers::index(key)).into_iter().for_each(&note);
             Ok(())
         })?;
         let mut counts = memory::zeroed::<usize>(self.names.len())?;

@@ -1,7 +1,5 @@
 //! A table of typed columns.
 
-use std::sync::OnceLock;
-
 use fearless_simd::Level;
 
 use super::coding::Known;
@@ -12,7 +10,7 @@ use super::spelling::{NameIndex, find_columns};
 use super::words::shown;
 use crate::error::ensure;
 use crate::limits::MAX_COLUMNS;
-use crate::memory::{self, TryVec};
+use crate::memory::{self, Cached, TryVec};
 use crate::workers::{Progress, Workers};
 use crate::{Error, Result};
 
@@ -103,7 +101,7 @@ impl<'a> Frame<'a> {
     pub(crate) fn every(&self, step: usize) -> Result<Frame<'_>> {
         let mut columns = Frame::room_for(self.columns.len())?;
         for series in &self.columns {
-            columns.push(series.every(step)?);
+            columns.push(series.picked(series.rows.div_ceil(step), move |row| row * step)?);
         }
         Ok(Frame { columns })
     }
@@ -122,7 +120,7 @@ impl<'a> Frame<'a> {
                 position.into_iter().for_each(|position| declared[position] = Some(column));
             }
         }
-        let learnt = self.on_workers(0..self.columns.len(), threads, progress, |position| {
+        let learnt = self.on_workers(0..self.columns.len(), true, threads, progress, |position| {
             let is_declared = |column: &&Column| column.kind != ColumnKind::Numeric;
             let mut learnt =
                 self.columns[position].learn(position, declared[position].filter(is_declared))?;
@@ -162,17 +160,16 @@ impl<'a> Frame<'a> {
                 "x has no column {name}; it has {found} columns, and the tree was built on {expected}"
             )));
         }
-        let indexes =
-            memory::cached(&indexes.0, || memory::collect(schema.columns.iter().map(|_| OnceLock::new())))?;
+        let indexes = indexes.get_or(|| memory::collect(schema.columns.iter().map(|_| Cached::default())))?;
         let read = memory::collect(wanted.iter().filter_map(|&column| Some((column, positions[column]?))))?;
         let read = memory::collect(
             read.into_iter().filter(|&(column, _)| schema.columns[column].kind != ColumnKind::Identifier),
         )?;
         let coded =
-            self.on_workers(read.iter().map(|&(_, position)| position), threads, progress, |place| {
+            self.on_workers(read.iter().map(|&(_, position)| position), false, threads, progress, |place| {
                 let (place, position) = read[place];
                 let column = &schema.columns[place];
-                let index = memory::cached(&indexes[place], || NameIndex::new(&column.categories))?;
+                let index = indexes[place].get_or(|| NameIndex::new(&column.categories))?;
                 self.columns[position]
                     .code(position, Known { column, index, date_order: schema.date_order, keeps_unseen })
             })?;
@@ -201,6 +198,7 @@ impl<'a> Frame<'a> {
     fn on_workers<T: Send>(
         &self,
         positions: impl ExactSizeIterator<Item = usize>,
+        reads_keys: bool,
         threads: usize,
         progress: Option<Progress>,
         task: impl Fn(usize) -> Result<T> + Sync,
@@ -209,7 +207,9 @@ impl<'a> Frame<'a> {
         memory::require_room(count * ROOM_PER_COLUMN)?;
         let nanoseconds = |position: usize| match &self.columns[position].content {
             Content::Strings(_) => 8 * self.rows(),
-            Content::Keys(_, values) => 30 * values.rows + self.rows() / 4,
+            Content::Keys(_, values) => {
+                60 * values.rows.min(self.rows()) + usize::from(reads_keys) * self.rows()
+            }
             _ => 0,
         };
         // This comes before the work that progress is measured against.
@@ -229,18 +229,5 @@ pub(crate) struct Matcher<'m> {
     pub keeps_unseen: bool,
 }
 
-/// An index of each column's categories, made on first use. It says nothing that the schema does not.
-#[derive(Debug, Default)]
-pub(crate) struct CategoryIndexes(OnceLock<Vec<OnceLock<NameIndex>>>);
-
-impl Clone for CategoryIndexes {
-    fn clone(&self) -> Self {
-        Self::default()
-    }
-}
-
-impl PartialEq for CategoryIndexes {
-    fn eq(&self, _: &Self) -> bool {
-        true
-    }
-}
+/// An index of each column's categories.
+pub(crate) type CategoryIndexes = Cached<Vec<Cached<NameIndex>>>;

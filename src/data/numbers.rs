@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use fearless_simd::{Level, dispatch};
 use ndarray::ArrayView1;
 
 use crate::Result;
@@ -77,10 +78,17 @@ number_types! {
 
 /// Cells with any stride, and what each stands for.
 pub(super) struct Array<'a, T, F> {
-    pub cells: ArrayView1<'a, T>,
-    pub convert: F,
+    cells: ArrayView1<'a, T>,
+    convert: F,
     /// Whether `convert` is known to keep different cells apart.
-    pub is_exact: bool,
+    is_exact: bool,
+    level: Level,
+}
+
+impl<'a, T, F> Array<'a, T, F> {
+    pub fn new(cells: ArrayView1<'a, T>, convert: F, is_exact: bool) -> Self {
+        Self { cells, convert, is_exact, level: Level::new() }
+    }
 }
 
 impl<T: Number, F: Fn(T) -> f64 + Send + Sync> Numbers for Array<'_, T, F> {
@@ -92,7 +100,9 @@ impl<T: Number, F: Fn(T) -> f64 + Send + Sync> Numbers for Array<'_, T, F> {
     fn read(&self, first: usize, out: &mut [f64]) {
         match self.cells.as_slice() {
             Some(cells) => {
-                out.iter_mut().zip(&cells[first..]).for_each(|(out, &cell)| *out = (self.convert)(cell))
+                dispatch!(self.level, _ => for (out, &cell) in out.iter_mut().zip(&cells[first..]) {
+                    *out = (self.convert)(cell);
+                })
             }
             None => (first..).zip(out).for_each(|(row, out)| *out = self.get(row)),
         }
@@ -132,6 +142,22 @@ impl Numbers for &dyn Numbers {
 
     fn is_single(&self) -> bool {
         (**self).is_single()
+    }
+}
+
+/// The rows of other numbers that a function picks.
+pub(super) struct Picked<'a, F> {
+    pub numbers: &'a dyn Numbers,
+    pub pick: F,
+}
+
+impl<F: Fn(usize) -> Option<usize> + Send + Sync> Numbers for Picked<'_, F> {
+    fn get(&self, row: usize) -> f64 {
+        (self.pick)(row).map_or(f64::NAN, |row| self.numbers.get(row))
+    }
+
+    fn is_single(&self) -> bool {
+        self.numbers.is_single()
     }
 }
 

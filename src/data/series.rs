@@ -5,7 +5,7 @@ use std::marker::PhantomData;
 
 use ndarray::ArrayView1;
 
-use super::numbers::{self, Array, Boxed, Chunked, Computed, Mapped, Masked, Number, Numbers};
+use super::numbers::{self, Array, Boxed, Chunked, Computed, Mapped, Masked, Number, Picked};
 use super::schema::ColumnKind;
 use super::time::TimeUnit;
 use super::words::Text;
@@ -70,10 +70,7 @@ impl<'a> Series<'a> {
     /// Floats or integers. NaN is missing.
     pub fn numbers<T: Number + 'a>(cells: impl Into<ArrayView1<'a, T>>) -> Self {
         let cells = cells.into();
-        Self::new(
-            cells.len(),
-            Content::Numbers(Box::new(Array { cells, convert: T::widen, is_exact: false })),
-        )
+        Self::new(cells.len(), Content::Numbers(Box::new(Array::new(cells, T::widen, false))))
     }
 
     /// The number that `cell` gives for each row.
@@ -89,7 +86,7 @@ impl<'a> Series<'a> {
     /// Booleans as bytes, of which 0 is false.
     pub(crate) fn boolean_bytes(cells: ArrayView1<'a, u8>) -> Self {
         let convert = |byte: u8| f64::from(byte.min(1));
-        Self::new(cells.len(), Content::Booleans(Box::new(Array { cells, convert, is_exact: true })))
+        Self::new(cells.len(), Content::Booleans(Box::new(Array::new(cells, convert, true))))
     }
 
     /// Counts of `unit` from where a time `kind` starts. `i64::MIN` is missing, as in NumPy.
@@ -106,7 +103,7 @@ impl<'a> Series<'a> {
         let cells = cells.into();
         Ok(Self::new(
             cells.len(),
-            Content::Times(Box::new(Array { cells, convert, is_exact: unit != TimeUnit::Nanosecond }), kind),
+            Content::Times(Box::new(Array::new(cells, convert, unit != TimeUnit::Nanosecond)), kind),
         ))
     }
 
@@ -217,19 +214,29 @@ impl<'a> Series<'a> {
         Ok(whole)
     }
 
-    /// Rows 0, `step`, twice `step` and so on.
-    pub(super) fn every(&self, step: usize) -> Result<Series<'_>> {
-        fn thinned<'s>(numbers: &'s dyn Numbers, step: usize) -> Boxed<'s> {
-            if step == 1 { Box::new(numbers) } else { Box::new(Computed(move |row| numbers.get(row * step))) }
-        }
+    /// A column of `rows` rows, each the row of this one that `pick` gives, or missing if there is no such row.
+    pub(super) fn picked<'s>(
+        &'s self,
+        rows: usize,
+        pick: impl Fn(usize) -> usize + Send + Sync + 's,
+    ) -> Result<Series<'s>> {
+        let count = self.rows;
+        let pick = move |row| Some(pick(row)).filter(|&row| row < count);
+        let picked = |numbers: &'s Boxed, pick| Box::new(Picked { numbers: &**numbers, pick });
         let content = match &self.content {
-            Content::Numbers(numbers) => Content::Numbers(thinned(&**numbers, step)),
-            Content::Booleans(numbers) => Content::Booleans(thinned(&**numbers, step)),
-            Content::Times(seconds, kind) => Content::Times(thinned(&**seconds, step), *kind),
-            Content::Keys(keys, values) => Content::Keys(thinned(&**keys, step), Box::new(values.every(1)?)),
-            Content::Strings(cells) => Series::utf8(0, move |row| cells.get(row * step)).content,
+            Content::Numbers(numbers) => Content::Numbers(picked(numbers, pick)),
+            Content::Booleans(numbers) => Content::Booleans(picked(numbers, pick)),
+            Content::Times(seconds, kind) => Content::Times(picked(seconds, pick), *kind),
+            Content::Keys(keys, values) => Content::Keys(
+                picked(keys, pick),
+                Box::new(values.picked(values.rows, std::convert::identity)?),
+            ),
+            Content::Strings(cells) => Series::utf8(rows, move |row| cells.get(pick(row)?)).content,
         };
-        Ok(Series::new(self.rows.div_ceil(step), content).named(memory::string(&self.name)?))
+        Ok(Series {
+            declared: self.declared,
+            ..Series::new(rows, content).named(memory::string(&self.name)?)
+        })
     }
 }
 

@@ -1,13 +1,12 @@
 //! Finds names that are spelt another way: in case, padding, width or Unicode form.
 
 use std::hash::BuildHasher;
-use std::sync::OnceLock;
 
 use hashbrown::{DefaultHashBuilder, HashMap, HashTable};
 use unicode_normalization::UnicodeNormalization;
 
 use super::number;
-use crate::memory::{self, TryVec};
+use crate::memory::{self, Cached, TryVec};
 use crate::{Error, Result};
 
 /// Texts that differ only in case, padding, width or Unicode form fold to the same text.
@@ -35,7 +34,7 @@ pub(crate) struct NameIndex {
     hasher: DefaultHashBuilder,
     exact: HashTable<u32>,
     /// Most input is spelt as the list is, and never needs this.
-    loose: OnceLock<Loose>,
+    loose: Cached<Loose>,
 }
 
 /// `None` where several names share a key.
@@ -53,7 +52,7 @@ impl NameIndex {
         for (place, name) in (0..).zip(names) {
             exact.entry(hash(&place), |&other| names[other as usize] == *name, hash).or_insert(place);
         }
-        Ok(Self { hasher, exact, loose: OnceLock::new() })
+        Ok(Self { hasher, exact, loose: Cached::default() })
     }
 
     /// The name that is `text`, or else the only one that is another spelling of it.
@@ -63,7 +62,7 @@ impl NameIndex {
         {
             return Ok(Some(place as usize));
         }
-        let Loose { by_text, by_value } = memory::cached(&self.loose, || Loose::new(names))?;
+        let Loose { by_text, by_value } = self.loose.get_or(|| Loose::new(names))?;
         let key = folded(text)?;
         let found = by_text.get(&key).or_else(|| by_value.get(&value_of(&key)?));
         Ok(found.and_then(|&place| Some(place? as usize)))

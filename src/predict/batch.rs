@@ -130,11 +130,11 @@ impl<'m> Predictor<'m> {
         }
         // Returns false on finding an infinite cell.
         let route = |workers: &Workers, first: usize, out: &mut [T]| {
-            let (mut ends, mut buffer) = ([0; BLOCK], router.buffer_for(&x)?);
+            let (mut ends, mut scratch) = ([0; BLOCK], Vec::new());
             for (first, out) in (first..).step_by(BLOCK).zip(out.chunks_mut(BLOCK * width)) {
                 workers.check()?;
                 let ends = &mut ends[..out.len() / width];
-                if !router.route_buffered(workers.level(), tree, &x, first, ends, &mut buffer) {
+                if !router.route_block(workers.level(), tree, &x, first, ends, &mut scratch)? {
                     return Ok(false);
                 }
                 write(ends, out);

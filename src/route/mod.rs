@@ -1,7 +1,6 @@
 //! Takes rows to the nodes where they end, for prediction and for the passes that move rows down a draft.
 
 mod kernels;
-mod lookups;
 mod router;
 
 pub(crate) use kernels::hops::Hops;

@@ -79,11 +79,12 @@ impl Forest {
         let tasks = x.axis_chunks_iter(Axis(0), ROWS_PER_TASK).zip(out.chunks_mut(ROWS_PER_TASK));
         workers.map(tasks, |(x, out)| {
             let mut votes = memory::zeroed::<f64>(BLOCK * width)?;
+            let mut scratch = Vec::new();
             for (x, out) in x.axis_chunks_iter(Axis(0), BLOCK).zip(out.chunks_mut(BLOCK)) {
                 let leaves = &mut [0; BLOCK][..out.len()];
                 votes.fill(0.0);
                 for Member { tree, router, .. } in &self.members {
-                    router.route_block(workers.level(), tree, &x.into(), 0, leaves);
+                    router.route_block(workers.level(), tree, &x.into(), 0, leaves, &mut scratch)?;
                     for (&leaf, votes) in leaves.iter().zip(votes.chunks_exact_mut(width)) {
                         let leaf = tree.summary(leaf as usize);
                         match self.task {

@@ -1,14 +1,12 @@
 //! A tree's thresholds in a compact form, which rows walk with no branches.
 
-use super::walkers::{BLOCK, GOES_ON, Walkers};
+use super::walkers::{BLOCK, GOES_ON, GROUP, Walkers};
 use crate::data::{Cells, Value, with_cell};
 use crate::error::Result;
 use crate::memory;
 use crate::tree::{Test, Tree};
 use crate::workers::Workers;
 
-/// Rows whose nodes are held in registers, enough to hide the wait for each load.
-pub(in crate::route) const GROUP: usize = 16;
 const ROWS_PER_TASK: usize = 8 * BLOCK;
 
 /// A row goes to `child`, or to the next node if its value is above `threshold`. Where the tree has a leaf or

@@ -5,4 +5,5 @@
 pub(super) mod block;
 pub(super) mod fans;
 pub(super) mod hops;
+pub(super) mod keyed;
 pub(super) mod walkers;

@@ -7,6 +7,10 @@ pub(crate) const BLOCK: usize = 128;
 /// Marks a place from which a row goes on.
 pub(super) const GOES_ON: u32 = 1 << 31;
 const WIDTH: usize = 16;
+/// Rows whose nodes are held in registers, enough to hide the wait for each load.
+pub(in crate::route) const GROUP: usize = 16;
+/// Steps between looks at which rows have arrived.
+pub(super) const STRIDE: usize = 4;
 
 pub(super) struct Walkers {
     rows: [u32; BLOCK + WIDTH],
@@ -15,6 +19,32 @@ pub(super) struct Walkers {
 }
 
 impl Walkers {
+    /// Takes rows 0, 1, 2 and so on from the root by `step(node, row)`, until each stays where it is. The `steps` are the
+    /// mean and the most that a row needs.
+    #[inline(always)]
+    pub fn walk(level: Level, nodes: &mut [u32], [mean, most]: [usize; 2], step: impl Fn(u32, usize) -> u32) {
+        let rows = nodes.len();
+        if rows < GROUP {
+            nodes.fill(GOES_ON);
+        } else {
+            // The last group overlaps the one before.
+            for first in (0..rows).step_by(GROUP).map(|first| first.min(rows - GROUP)) {
+                let mut group = [0; GROUP];
+                for _ in 0..mean {
+                    for (lane, node) in group.iter_mut().enumerate() {
+                        *node = step(*node, first + lane);
+                    }
+                }
+                nodes[first..first + GROUP].copy_from_slice(&group);
+            }
+            if most <= mean {
+                return;
+            }
+            nodes.iter_mut().enumerate().for_each(|(row, node)| *node = marked(*node, step(*node, row)));
+        }
+        Self::finish(level, nodes, STRIDE, step);
+    }
+
     /// Takes each row whose node is marked [`GOES_ON`] by `step(node, row)` until it stays where it is, and looks at
     /// which rows have arrived every `stride` steps.
     #[inline(always)]
@@ -23,9 +53,8 @@ impl Walkers {
         while dispatch!(level, simd => walkers.keep_marked(simd)) {
             (1..stride).for_each(|_| walkers.step(&step));
             walkers.step(|node, row| {
-                let next = step(node, row);
-                nodes[row] = next;
-                next | if next == node { 0 } else { GOES_ON }
+                nodes[row] = step(node, row);
+                marked(node, nodes[row])
             });
         }
     }
@@ -68,4 +97,10 @@ impl Walkers {
         self.count = kept;
         kept > 0
     }
+}
+
+/// `next`, marked [`GOES_ON`] unless the row stayed at `node`.
+#[inline(always)]
+fn marked(node: u32, next: u32) -> u32 {
+    next | if next == node { 0 } else { GOES_ON }
 }
