@@ -77,7 +77,8 @@ impl<'a> Sample<'a> {
         Ok(sample)
     }
 
-    /// Rows that were made up from these `sources`, `rows_per_source` from each. `y` has their class indices or numbers.
+    /// Rows that were made up from these `sources`, `rows_per_source` from each. `y` has their class indices or
+    /// numbers.
     pub fn synthetic<'s>(
         &self,
         x: Cells<'s>,

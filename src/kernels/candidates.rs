@@ -98,7 +98,7 @@ impl Candidates {
         gain < self.floor(column) || self.is_led(column, gain)
     }
 
-    /// Whether an earlier column has added at least `gain`, which beats that gain in every column from this one on.
+    /// Whether an earlier column has a candidate of at least `gain`, which beats that gain in any later one.
     #[inline(always)]
     pub fn is_led(&self, column: usize, gain: f64) -> bool {
         self.best.len() == 1 && gain <= self.leader.0 && column > self.leader.1

@@ -140,7 +140,8 @@ impl Scorer<'_> {
         self.sum_blocks(simd, entries, entries.len().max(1), sums, 1);
     }
 
-    /// Writes the sums of each `block` entries. Those of one kind lie side by side in `out`, and the kinds `stride` apart.
+    /// Writes the sums of each `block` entries. Those of one kind lie side by side in `out`, and the kinds `stride`
+    /// apart.
     #[inline(always)]
     pub(super) fn sum_blocks<S: Simd>(
         &self,

@@ -7,7 +7,8 @@ use crate::tree::Summary;
 /// A leaf that saves this many rows' squared error is far beyond chance.
 const PLAIN_ROWS: f64 = 24.0;
 
-/// A loss on the weights of a node's classes. The node predicts the heaviest, and its error is the weight of the others.
+/// A loss on the weights of a node's classes. The node predicts the heaviest, and its error is the weight of the
+/// others.
 pub(super) trait ClassLoss {
     /// Of classes with these `weights`, which add up to `total`.
     fn impurity(weights: impl Iterator<Item = f64>, total: f64) -> f64;

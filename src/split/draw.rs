@@ -15,8 +15,8 @@ pub(crate) struct Drawn {
 }
 
 impl Drawn {
-    /// Draws the columns at these `places` of a shuffle of `read` that depends only on `seed`. The places before them must
-    /// have been dealt.
+    /// Draws the columns at these `places` of a shuffle of `read` that depends only on `seed`. The places before them
+    /// must have been dealt.
     #[inline]
     pub fn deal(&mut self, seed: u64, read: &[u32], columns: usize, places: Range<usize>) -> Result<()> {
         if places.len() == read.len() {

@@ -24,7 +24,7 @@ pub(super) struct Group {
 }
 
 /// The weight of one of the node's classes in a group. For regression, `index` is 1 and `amount` is the moment.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 pub(super) struct Part {
     pub index: usize,
     pub amount: f64,
@@ -35,7 +35,7 @@ pub(super) struct Part {
 pub(super) struct Groups {
     pub all: Vec<Group>,
     pub has_missing: bool,
-    /// Each group's, by rising index. Absent classes have none.
+    /// Each group's, by rising index. Absent classes have none. Spare room may follow.
     parts: Vec<Part>,
     sums: Vec<f64>,
 }
@@ -82,7 +82,6 @@ impl Groups {
         sums.clear();
         sums.try_resize(scorer.block_width(), 0.0)?;
         self.all.clear();
-        self.parts.clear();
         self.has_missing = has_missing;
         push(self, &mut sums)?;
         self.sums = sums;
@@ -91,16 +90,24 @@ impl Groups {
 
     #[inline(always)]
     fn push_sums(&mut self, scorer: &Scorer, sums: &[f64], rows: f64) -> Result<()> {
-        let start = self.parts.len();
+        let start = self.part_count();
+        let (parts, mut count) = (&mut self.parts.scratch(start + sums.len())?[start..], 0);
         match scorer.y {
-            NodeY::Numbers(_) => self.parts.try_push(Part { index: 1, amount: sums[1] })?,
+            NodeY::Numbers(_) => (parts[0], count) = (Part { index: 1, amount: sums[1] }, 1),
             NodeY::Classes { .. } => {
-                for (index, amount) in class_weights(sums).enumerate().filter(|&(_, amount)| amount > 0.0) {
-                    self.parts.try_push(Part { index, amount })?;
+                // No branch could guess which classes are there.
+                for (index, amount) in class_weights(sums).enumerate() {
+                    parts[count] = Part { index, amount };
+                    count += usize::from(amount > 0.0);
                 }
             }
         }
-        self.all.try_push(Group { weight: sums[0], rows, parts: start..self.parts.len() })
+        self.all.try_push(Group { weight: sums[0], rows, parts: start..start + count })
+    }
+
+    #[inline(always)]
+    fn part_count(&self) -> usize {
+        self.all.last().map_or(0, |group| group.parts.end)
     }
 
     /// `by_class` is all 0, before and after.
@@ -111,7 +118,8 @@ impl Groups {
         run: &[Entry],
         by_class: &mut [f64],
     ) -> Result<()> {
-        let (start, mut weight) = (self.parts.len(), 0.0);
+        let (start, mut weight) = (self.part_count(), 0.0);
+        self.parts.truncate(start);
         for &entry in run {
             let index = usize::from(classes[entry::row(entry)]);
             if by_class[index] == 0.0 {

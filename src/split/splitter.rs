@@ -184,7 +184,8 @@ impl<'a> Splitter<'a> {
             if winner.is_none() && dealt < columns.read.len() {
                 continue;
             }
-            // Columns that tell nothing alone may do so together, so a tree whose root has no other split goes uncharged.
+            // Columns that tell nothing alone may do so together, so a tree whose root has no other split goes
+            // uncharged.
             if winner.is_some()
                 || path.depth > 0
                 || self.gain_ratio.is_some()

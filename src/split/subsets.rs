@@ -59,8 +59,10 @@ impl<'a> Subsets<'a> {
         if groups.present().len() <= EXHAUSTIVE_CATEGORIES && (has_no_order || groups.all.len() <= 4) {
             self.try_all(groups.all.len() - 1)?;
         } else if scorer.width() == 2 {
-            let second = |group| groups.parts(group).last().filter(|part| part.index == 1);
-            self.try_order(|_, group| second(group).map_or(0.0, |part| part.amount) / group.weight)?;
+            self.try_order(|_, group| {
+                let second = groups.parts(group).last().map_or(0.0, |part| part.amount * part.index as f64);
+                second / group.weight
+            })?;
         } else {
             self.try_several_orders()?;
         }
@@ -88,12 +90,10 @@ impl<'a> Subsets<'a> {
         let flip = branches[first];
         branches.iter_mut().for_each(|branch| *branch ^= flip);
         let cut = if branches[first..].contains(&1) { Cut::Subsets } else { Cut::Present };
-        let left = self.groups.all.iter().zip(&*branches).filter(|(_, branch)| **branch == 0);
-        (self.best >= 0.0).then(|| Grouping {
-            gain: self.best,
-            cut,
-            balance: left.map(|(group, _)| group.weight).sum(),
-        })
+        let right =
+            self.groups.all.iter().zip(&*branches).map(|(group, &branch)| group.weight * f64::from(branch));
+        let balance = self.scorer.totals.weight() - right.sum::<f64>();
+        (self.best >= 0.0).then_some(Grouping { gain: self.best, cut, balance })
     }
 
     /// Candidate `i` puts on the left the groups whose bits are set in `i`, among the first `free` groups.

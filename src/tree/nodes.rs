@@ -27,7 +27,7 @@ pub struct Summary<'a> {
     pub weight: f64,
     /// Their Gini impurity, entropy in bits, or variance.
     pub impurity: f64,
-    /// Their weighted mean target; 0 in a classifier.
+    /// Their weighted mean of y; 0 in a classifier.
     pub mean: f64,
     /// The classes that are present, in rising order; empty in a regressor.
     pub classes: &'a [ClassTotal],
@@ -114,7 +114,7 @@ impl Tree {
     }
 
     /// The split at `node`, or `None` at a leaf.
-    #[inline]
+    #[inline(always)]
     pub fn split(&self, node: usize) -> Option<Split<'_>> {
         let node = &self.nodes[node];
         let operands = |start: u32, len: u32| &self.operands[start as usize..][..len as usize];
@@ -247,7 +247,8 @@ impl Tree {
         Ok(Self { nodes, class_totals, operands: memory::copied(&self.operands)? })
     }
 
-    /// The nodes that can be reached in `parts`, as one tree in the standard order: depth first, with siblings adjacent.
+    /// The nodes that can be reached in `parts`, as one tree in the standard order: depth first, with siblings
+    /// adjacent.
     ///
     /// The root is that of the first part. `source(part, node, copy)` is told the index of a node's copy, and names the
     /// part and the node whose split and children it takes.

@@ -46,7 +46,7 @@ impl Split<'_> {
     }
 
     /// The branch that `value` takes, or `None` if the row stops here and gets this node's own prediction.
-    #[inline]
+    #[inline(always)]
     pub fn branch(&self, value: f64) -> Option<usize> {
         if value.is_nan() {
             return Some(self.missing);

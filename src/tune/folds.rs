@@ -107,7 +107,8 @@ fn by_copies<'r>(
     if (rows.len() - runs.len()) * RAREST_COPIES < rows.len() {
         return memory::collect(rows.chunks(1));
     }
-    // By run: a hash of its cells, the copies that independent columns would give, and whether a measurement is its own.
+    // By run: a hash of its cells, the copies that independent columns would give, and whether a measurement is its
+    // own.
     let mut facts = memory::filled(runs.len(), (0, rows.len() as f64, false))?;
     let mut counts = HashMap::new();
     for &column in columns {

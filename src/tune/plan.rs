@@ -27,7 +27,7 @@ impl Plan {
     pub fn new(Data { sample, validation, schema }: Data, given: &Params) -> Result<Self> {
         let (rows, classify) = (sample.rows.len(), sample.is_classification());
         let is_large = rows >= LARGE;
-        // The builder is several times slower on more than two classes, so a large table then affords less.
+        // Growth is several times slower on more than two classes, so a large table then affords less.
         let is_costly = is_large && sample.labels.len() > 2;
         let folds = match () {
             _ if validation.is_some() => 0,

@@ -55,7 +55,8 @@ impl<T: Value> Ranked<T> {
     }
 }
 
-/// A row for each of `rows` in each pass, one pass after another. The passes before `synthetic` are the rows as they are.
+/// A row for each of `rows` in each pass, one pass after another. The passes before `synthetic` are the rows as they
+/// are.
 pub(super) fn blend<T: Value>(
     Columns { sample, schema, .. }: &Columns,
     rows: &[u32],

@@ -122,22 +122,37 @@ impl Hops {
         nodes: &mut [u32],
         workers: &Workers,
     ) {
-        let step = |node: u32, row: usize| {
-            let hop = &self.hops[node as usize];
-            if !self.is_complete && hop.child == node {
-                return tree
-                    .step(node as usize, |column| cell(row, column))
-                    .map_or(node, |child| child as u32);
+        if nodes.len() < GROUP / 2 {
+            for (row, node) in nodes.iter_mut().enumerate() {
+                while std::mem::replace(node, self.step(tree, *node, |column| cell(row, column))) != *node {}
             }
-            hop.next(cell(row, hop.column as usize), self.missing[node as usize])
-        };
-        if nodes.len() >= GROUP / 2 {
-            nodes.iter_mut().for_each(|node| *node |= GOES_ON);
-            return Walkers::finish(workers.level(), nodes, 1, step);
+            return;
         }
-        for (row, node) in nodes.iter_mut().enumerate() {
-            while std::mem::replace(node, step(*node, row)) != *node {}
+        nodes.iter_mut().for_each(|node| *node |= GOES_ON);
+        Walkers::finish(
+            workers.level(),
+            nodes,
+            1,
+            #[inline(always)]
+            |node, row| {
+                self.step(
+                    tree,
+                    node,
+                    #[inline(always)]
+                    |column| cell(row, column),
+                )
+            },
+        );
+    }
+
+    /// The child that a row goes to, or `node` if it stops there.
+    #[inline(always)]
+    fn step(&self, tree: &Tree, node: u32, cell: impl Fn(usize) -> f64) -> u32 {
+        let hop = &self.hops[node as usize];
+        if !self.is_complete && hop.child == node {
+            return tree.step(node as usize, cell).map_or(node, |child| child as u32);
         }
+        hop.next(cell(hop.column as usize), self.missing[node as usize])
     }
 
     /// The node where a row of finite numbers ends in a tree of thresholds, after `branchless` steps with no branches;

@@ -51,11 +51,19 @@ impl Walkers {
     pub fn finish(level: Level, nodes: &mut [u32], stride: usize, step: impl Fn(u32, usize) -> u32) {
         let mut walkers = Self::new(nodes);
         while dispatch!(level, simd => walkers.keep_marked(simd)) {
-            (1..stride).for_each(|_| walkers.step(&step));
-            walkers.step(|node, row| {
-                nodes[row] = step(node, row);
-                marked(node, nodes[row])
-            });
+            for _ in 1..stride {
+                walkers.step(
+                    #[inline(always)]
+                    |node, row| step(node, row),
+                );
+            }
+            walkers.step(
+                #[inline(always)]
+                |node, row| {
+                    nodes[row] = step(node, row);
+                    marked(node, nodes[row])
+                },
+            );
         }
     }
 
