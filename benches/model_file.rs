@@ -3,7 +3,7 @@
 use std::time::Instant;
 
 use cdtree::ndarray::Array2;
-use cdtree::{Dataset, ExportFormat, Model, Params, Result};
+use cdtree::{Dataset, Error, ExportFormat, Model, Params, Result};
 
 fn main() -> Result<()> {
     for rows in [50_000, 500_000] {
@@ -15,7 +15,13 @@ fn main() -> Result<()> {
         println!("{nodes} nodes");
         let time = |name: &str, work: &dyn Fn() -> Result<usize>| -> Result<()> {
             let start = Instant::now();
-            let size = work()?;
+            let size = match work() {
+                Err(Error::Limit(why)) => {
+                    println!("  {name:10} refused: {why}");
+                    return Ok(());
+                }
+                size => size?,
+            };
             println!("  {name:10} {:7.3} s {:7.1} MB", start.elapsed().as_secs_f64(), size as f64 / 1e6);
             Ok(())
         };
@@ -24,6 +30,7 @@ fn main() -> Result<()> {
         for format in ExportFormat::ALL {
             time(format.name(), &|| Ok(model.export(format)?.len()))?;
         }
+        time("onnx", &|| Ok(model.to_onnx(&Default::default())?.len()))?;
     }
     Ok(())
 }

@@ -102,7 +102,9 @@ def plot_tree(
     ax: Any = None,
     fontsize: float | None = None,
 ) -> list[Any]:
-    """Draws the tree with matplotlib, sized to fit `ax`. Returns the annotation of each node."""
+    """Draws the tree with matplotlib, sized to fill `ax`. Returns the annotation of each node."""
+    from ._plot import current_axes, plot
+
     picture = Picture(
         _model_of(decision_tree),
         max_depth,
@@ -115,11 +117,7 @@ def plot_tree(
         proportion=proportion,
         decimals=precision,
     )
-    if ax is None:
-        from matplotlib import pyplot
-
-        ax = pyplot.gca()
-    return picture.plot(ax, fontsize, rounded)
+    return plot(picture, current_axes() if ax is None else ax, fontsize, rounded)
 
 
 def _model_of(tree: BaseDecisionTree) -> Model:

@@ -1,4 +1,4 @@
-"""Places the library's drawing of each node on a page, and paints the page with matplotlib or as SVG.
+"""Places the library's drawing of each node on a page, and paints the page as SVG.
 
 Lengths are in units of the font size, with y running down.
 """
@@ -15,11 +15,11 @@ from ._model import Model
 from ._tree import Tree
 
 _LINE_HEIGHT = 1.25
-_PADDING = 0.4
+PADDING = 0.4
+BAR_HEIGHT = 0.6
 _GAP = 0.7
 _EDGE_HEIGHT = 2.0
-_EDGE_COLOUR = "#666666"
-_MAX_POINTS = 14
+EDGE_COLOUR = "#666666"
 _NOTEBOOK_PIXELS = 12
 _NOTEBOOK_NODES = 40
 
@@ -34,6 +34,8 @@ class Box:
     branch: str
     fill: str
     is_cut: bool
+    # The share and the colour of each part of the bar, which hangs under the box.
+    bar: list[tuple[float, str]]
     children: list["Box"] = field(default_factory=list)
     # The middle of the top side.
     x: float = 0
@@ -41,11 +43,16 @@ class Box:
 
     @property
     def width(self) -> float:
-        return _width(self.label) + 2 * _PADDING
+        return _width(self.label) + 2 * PADDING
 
     @property
     def height(self) -> float:
-        return _height(self.label) + 2 * _PADDING
+        return _height(self.label) + 2 * PADDING + (BAR_HEIGHT if self.bar else 0)
+
+    def bar_parts(self) -> Iterator[tuple[float, float, str]]:
+        """Each part's start and length, as shares of the width, and its colour."""
+        starts = accumulate((share for share, _ in self.bar), initial=0.0)
+        return ((start, *part) for start, part in zip(starts, self.bar, strict=False))
 
 
 def _walk(tree: Tree, max_depth: int | None) -> Iterator[tuple[int, int]]:
@@ -69,60 +76,35 @@ class Picture:
         leads: dict[int, tuple[list[Box], str]] = {0: ([], "")}
         for (node, depth), (label, branches, fill) in zip(shown.items(), drawings, strict=True):
             siblings, branch = leads.pop(node)
-            box = Box(node, depth, label, branch, fill, bool(branches) and depth == max_depth)
+            is_cut = bool(branches) and depth == max_depth
+            box = Box(node, depth, label, branch, fill, is_cut, _text.bar(model.handle, node))
             siblings.append(box)
             self.boxes.append(box)
             for child, text in zip(model.tree.children(node), branches, strict=True):
                 leads[child] = (box.children, text)
-        self.width, self.height = self._place_across(), self._place_down()
-
-    def plot(self, ax: Any, fontsize: float | None, rounded: bool) -> list[Any]:
-        """Draws on matplotlib's `ax`, and returns the annotation of each node."""
-        from matplotlib.text import OffsetFrom
-
-        ax.clear()
-        ax.set_axis_off()
-        ax.set(xlim=(0, self.width), ylim=(self.height, 0))
-        points = ax.get_window_extent().size * 72 / ax.figure.dpi
-        size = fontsize or max(1, min(points[0] / self.width, points[1] / self.height, _MAX_POINTS))
-        style = {"fontsize": size, "ha": "center", "parse_math": False, "annotation_clip": False}
-        line = {"edgecolor": _EDGE_COLOUR, "linewidth": size / 12}
-        edge = line | {"arrowstyle": "-", "relpos": (0.5, 1), "shrinkA": size / 4, "shrinkB": 0}
-        shape = f"{'round' if rounded else 'square'},pad={_PADDING}"
-        drawn = {}
-        for box in self.boxes:
-            frame = line | {
-                "boxstyle": shape,
-                "facecolor": box.fill,
-                "linestyle": "--" if box.is_cut else "-",
-            }
-            top = (box.x, box.y + _PADDING)
-            drawn[box.node] = ax.annotate(box.label, top, va="top", bbox=frame, color="k", zorder=4, **style)
-        # Edges hang on the boxes, not on the axes, so they stay attached when the figure is laid out again.
-        for box in self.boxes:
-            for child in box.children:
-                ends = {"xycoords": drawn[box.node], "textcoords": OffsetFrom(drawn[child.node], (0.5, 1))}
-                gap = (0, 1.5 * _PADDING * size)
-                ax.annotate(child.branch, (0.5, 0), gap, va="bottom", arrowprops=edge, **ends, **style)
-        return list(drawn.values())
+        self.width, self.height = self._place_across(), self.place_down()
 
     def svg(self) -> str:
         parts = []
         for box in self.boxes:
             for child in box.children:
-                start, end = box.y + box.height, child.y - _height(child.branch) - _PADDING
+                start, end = box.y + box.height, child.y - _height(child.branch) - PADDING
                 parts.append(f'<path d="M{box.x:.2f} {start:.2f}L{child.x:.2f} {end:.2f}"/>')
             dashes = ' stroke-dasharray="0.3"' if box.is_cut else ""
             parts.append(
                 f'<rect x="{box.x - box.width / 2:.2f}" y="{box.y:.2f}" width="{box.width:.2f}" '
-                f'height="{box.height:.2f}" rx="0.3" fill="{box.fill}"{dashes}/>'
+                f'height="{box.height:.2f}" fill="{box.fill}"{dashes}/>'
             )
-            parts += _svg_lines(box.label, box.x, box.y + _PADDING)
-            parts += _svg_lines(box.branch, box.x, box.y - _height(box.branch) - _PADDING / 2)
+            for start, share, colour in box.bar_parts():
+                left, top = box.x + (start - 0.5) * box.width, box.y + box.height - BAR_HEIGHT
+                outline = f"M{left:.2f} {top:.2f}h{share * box.width:.2f}v{BAR_HEIGHT}H{left:.2f}z"
+                parts.append(f'<path d="{outline}" fill="{colour}"/>')
+            parts += _svg_lines(box.label, box.x, box.y + PADDING)
+            parts += _svg_lines(box.branch, box.x, box.y - _height(box.branch) - PADDING / 2)
         return (
             f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 {self.width:.2f} {self.height:.2f}" '
             f'width="{self.width * _NOTEBOOK_PIXELS:.0f}" height="{self.height * _NOTEBOOK_PIXELS:.0f}" '
-            f'style="background:white;max-width:none" stroke="{_EDGE_COLOUR}" stroke-width="0.08" '
+            f'style="background:white;max-width:none" stroke="{EDGE_COLOUR}" stroke-width="0.08" '
             f'font-family="sans-serif" font-size="1" text-anchor="middle">{"".join(parts)}</svg>'
         )
 
@@ -149,16 +131,18 @@ class Picture:
                 child.x += box.x
         return max(rights) - min(lefts)
 
-    def _place_down(self) -> float:
-        """Lines up the boxes of each depth. Returns the total height."""
+    def place_down(self, least: float = 0) -> float:
+        """Lines up the boxes of each depth, far enough apart to span `least`. Returns the total height."""
         steps = [0.0] * (max(box.depth for box in self.boxes) + 1)
         for box in self.boxes:
             below = max((_EDGE_HEIGHT + _height(child.branch) for child in box.children), default=_GAP)
             steps[box.depth] = max(steps[box.depth], box.height + below)
-        tops = list(accumulate(steps, initial=_GAP))
+        slack = max(0, least - _GAP - sum(steps))
+        steps[:-1] = [step + slack / (len(steps) - 1) for step in steps[:-1]]
+        tops = list(accumulate(steps, initial=_GAP + (slack / 2 if len(steps) == 1 else 0)))
         for box in self.boxes:
             box.y = tops[box.depth]
-        return tops[-1]
+        return max(tops[-1], least)
 
 
 def as_html(model: Model, title: str) -> str:

@@ -31,11 +31,23 @@ def drawings(handle: Any, nodes: list[int], branch_counts: list[int], **options:
     """What the DOT export with these `options` shows of each of `nodes`."""
     structs, fills = _Structs(options), ffi.new("uint8_t[]", 3 * len(nodes))
     arguments = (handle, nodes, len(nodes), structs.options, structs.style, fills)
-    texts, colours = iter(_text(lib.cdtree_draw_nodes, *arguments).split("\0")), bytes(fills)
+    texts = iter(_text(lib.cdtree_draw_nodes, *arguments).split("\0"))
     return [
-        Drawing(next(texts), [next(texts) for _ in range(count)], "#" + colours[3 * at : 3 * at + 3].hex())
+        Drawing(next(texts), [next(texts) for _ in range(count)], _hex(fills, at))
         for at, count in enumerate(branch_counts)
     ]
+
+
+def bar(handle: Any, node: int) -> list[tuple[float, str]]:
+    """The share and the colour of each part of a node's bar of classes."""
+    room = _c.result("size_t", lib.cdtree_draw_bar, handle, node, ffi.NULL, ffi.NULL, 0)
+    shares, colours = ffi.new("double[]", room), ffi.new("uint8_t[]", 3 * room)
+    count = _c.result("size_t", lib.cdtree_draw_bar, handle, node, shares, colours, room)
+    return [(shares[at], _hex(colours, at)) for at in range(count)]
+
+
+def _hex(colours: Any, index: int) -> str:
+    return "#" + bytes(colours[3 * index : 3 * index + 3]).hex()
 
 
 def checked_count(name: str, value: Any) -> int:

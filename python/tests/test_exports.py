@@ -81,7 +81,7 @@ def test_styles_leave_names_alone(name):
 
 def test_a_class_named_like_a_count_keeps_its_name():
     tree = DecisionTreeClassifier().fit([[0], [1]], ["x\n1 row\ny", "z"])
-    assert "x\\n1 row\\ny (100%)\\n50.0% of rows" in export_graphviz(tree, proportion=True)
+    assert "x<br/>1 row<br/>y (0% z)<br/>50.0% of rows" in export_graphviz(tree, proportion=True)
 
 
 def test_pictures_tell_small_numbers_apart(ax):
@@ -100,14 +100,19 @@ def test_pictures_tell_small_numbers_apart(ax):
 
 def test_graphviz_shows_names_as_typed_and_each_option(stump):
     plain = svg_texts(render(export_graphviz(stump), "svg"))
-    assert {f"{AWKWARD}?", "<i>low (75%)", "4 rows", "gini = 0.375", "<= 3.5", "<i>low: 3, high: 1"} <= set(
-        plain
-    )
+    assert {
+        f"{AWKWARD}?",
+        "<i>low (25% high)",
+        "4 rows",
+        "gini = 0.375",
+        "<= 3.5",
+        "<i>low: 3, high: 1",
+    } <= set(plain)
     options = {"node_ids": True, "proportion": True, "special_characters": True, "precision": 2}
     changed = svg_texts(render(export_graphviz(stump, label="root", **options), "svg"))
     assert {"node #0", "#2", "25.0% of rows", "gini = 0.38", "0", "≤ 3.50"} <= set(changed)
     assert set(plain) - set(changed) >= {"4 rows", "3 rows", "1 row"}
-    assert {"100.0% of rows", "<i>low (75%)", "high (100%)"} <= set(changed)
+    assert {"100.0% of rows", "<i>low (25% high)", "high (100% high)"} <= set(changed)
     assert "gini" not in export_graphviz(stump, impurity=False)
 
 
@@ -133,7 +138,6 @@ def test_graphviz_writes_to_a_path_or_a_file(stump, tmp_path):
     assert file.getvalue() == (tmp_path / "tree.dot").read_text("utf-8") == export_graphviz(stump)
 
 
-@pytest.mark.filterwarnings("ignore:Glyph")
 @pytest.mark.parametrize("algorithm", ["id3", "c4.5", "cart"])
 def test_plotted_boxes_fit_and_do_not_overlap(shop, algorithm, ax):
     tree = DecisionTreeClassifier(algorithm).fit(*shop)
@@ -145,20 +149,47 @@ def test_plotted_boxes_fit_and_do_not_overlap(shop, algorithm, ax):
     assert all(ax.bbox.contains(*box.min) and ax.bbox.contains(*box.max) for box in boxes)
 
 
-@pytest.mark.filterwarnings("ignore:Glyph")
 def test_plot_options(stump, ax):
     (root,) = plot_tree(stump, max_depth=0, class_names=["H", "L"], impurity=False, fontsize=9)
     ax.figure.canvas.draw()
-    assert (root.get_text(), root.get_fontsize()) == (f"{AWKWARD}?\n4 rows\nH: 3, L: 1\nH (75%)", 9)
+    assert (root.get_text(), root.get_fontsize()) == (f"{AWKWARD}?\n4 rows\nH: 3, L: 1\nH (25% L)", 9)
     with pytest.raises(ValueError, match="label"):
         plot_tree(stump, label="some")
     with pytest.raises(TypeError, match="sklearn"):
         plot_tree(stump.to_sklearn())
 
 
+@pytest.mark.parametrize("size", [(13.33, 7.5), (6, 6), (4, 8)])
+def test_a_plot_fills_its_figure(iris, size):
+    figure = pyplot.figure(figsize=size)
+    plot_tree(DecisionTreeClassifier(max_depth=3).fit(*iris))
+    figure.canvas.draw()
+    pyplot.close(figure)
+    is_inked = np.asarray(figure.canvas.buffer_rgba()).min(axis=2) < 200
+    for axis in (0, 1):
+        inked = np.flatnonzero(is_inked.any(axis=axis))
+        assert 0.85 < np.ptp(inked) / is_inked.shape[1 - axis] < 0.995
+
+
+def test_a_plotted_bar_shows_the_classes(stump, ax):
+    (root,) = plot_tree(stump, max_depth=0, ax=ax)
+    ax.figure.canvas.draw()
+    box = root.get_bbox_patch().get_window_extent()
+    parts = [patch.get_window_extent() for patch in ax.patches]
+    assert [part.width / box.width for part in parts] == pytest.approx([0.75, 0.25])
+    assert (parts[0].x0, parts[0].y1, parts[1].x1) == pytest.approx((box.x0, box.y0, box.x1))
+
+
+@pytest.mark.filterwarnings("error")
+def test_chinese_is_drawn_in_a_font_that_has_it(ax):
+    plot_tree(DecisionTreeClassifier().fit(pd.DataFrame({"纹理": ["清晰", "模糊"]}), ["好瓜", "坏瓜"]), ax=ax)
+    ax.figure.canvas.draw()  # It warns of any glyph that its fonts lack.
+    assert "纹理" in ax.texts[0].get_text()
+
+
 def test_a_notebook_shows_a_fitted_tree(stump, noisy):
     page = stump._repr_mimebundle_()["text/html"]
-    assert {f"{AWKWARD}?", "<i>low (100%)", "> 3.5"} <= set(svg_texts(page))
+    assert {f"{AWKWARD}?", "<i>low (0% high)", "> 3.5"} <= set(svg_texts(page))
     assert page == stump._repr_html_()
     large = DecisionTreeRegressor().fit(*noisy)._repr_html_()
     assert "shown to depth" in large

@@ -1,6 +1,7 @@
 """The SQL export, run in three databases."""
 
 import itertools
+import json
 
 import databases
 import numpy as np
@@ -29,6 +30,21 @@ def assert_agrees(database, tree, X, **options):
 @pytest.mark.parametrize("seed", random_trees.SEEDS)
 def test_random_trees(database, seed):
     assert_agrees(database, *random_trees.fitted(seed))
+
+
+@pytest.mark.filterwarnings("ignore:.*never saw")
+def test_the_random_trees_have_every_kind_of_split():
+    found, stopped = set(), 0
+    for tree, X in map(random_trees.fitted, random_trees.SEEDS):
+        model = json.loads(tree.export("json"))
+        splits = [node["split"] for node in model["nodes"] if "split" in node]
+        found |= {(model["columns"][split["column"]]["kind"], split["test"]) for split in splits}
+        stopped += sum("split" in model["nodes"][node] for node in tree.apply(X))
+    kinds = ["numeric", "ordered", "datetime", "instant", "time_of_day", "duration"]
+    assert found >= set(itertools.product(kinds, ["threshold", "present"]))
+    assert found >= {("categorical", test) for test in ("categories", "subsets", "present")}
+    assert found >= {(kind, "intervals") for kind in kinds[:3]}
+    assert stopped > 100
 
 
 def test_doubles_of_every_size(database):

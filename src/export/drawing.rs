@@ -1,7 +1,9 @@
-//! The texts and colours of a picture, whatever draws it.
+//! The texts of a picture, whatever draws it.
 
 use std::fmt::Display;
 
+use super::colours::fill;
+use super::interface::is_boolean;
 use super::names::Name;
 use super::numbers::{percent, proportion, rows};
 use super::options::NodeLabels;
@@ -10,18 +12,6 @@ use super::statistics::Statistics;
 use super::view::View;
 use crate::{ColumnKind, Result, Split, Test, memory};
 
-/// Okabe and Ito's colours, which readers with any kind of colour blindness can tell apart.
-const PALETTE: [[u8; 3]; 7] = [
-    [230, 159, 0],
-    [86, 180, 233],
-    [0, 158, 115],
-    [204, 121, 167],
-    [240, 228, 66],
-    [0, 114, 178],
-    [213, 94, 0],
-];
-/// The most colour in a fill; the rest is white.
-const MAX_TINT: f64 = 0.7;
 /// The most categories that a branch lists.
 const MAX_LISTED: usize = 8;
 /// A list moves to a new line once a line has this many bytes.
@@ -96,6 +86,15 @@ fn write_prediction(out: &mut Output, view: &View, node: usize, statistics: &Sta
         Some(class) => write!(out, "{}", view.class(class).drawn())?,
         None => write!(out, "{}", view.prediction(node))?,
     }
+    if view.model.classes().len() == 2 {
+        // One class's rate throughout, so that nodes can be compared at a glance.
+        let (statistics, name) = (Statistics::about(view, node, Some(1))?, view.class(1).drawn());
+        match statistics.correct {
+            Some(share) => writeln!(out, " ({} {name})", percent(share))?,
+            None => writeln!(out)?,
+        }
+        return statistics.figures().try_for_each(|figure| writeln!(out, "{figure} {name}"));
+    }
     let mut figures = statistics.figures();
     if let Some(share) = statistics.correct {
         writeln!(out, " ({})", percent(share))?;
@@ -118,18 +117,25 @@ pub(super) fn branch_text(view: &View, node: usize, split: Split, branch: usize)
         Test::Categories(codes) => write!(out, "{}", category(&codes[branch]))?,
         Test::Subsets { left, right, unseen } => {
             let [own, others] = if branch == 0 { [left, right] } else { [right, left] };
-            if branch == unseen && own.len() > MAX_LISTED && others.len() <= MAX_LISTED {
+            let has_others = branch == unseen && !is_boolean(&view.model.schema().columns[split.column]);
+            if own.len() > others.len() && has_others {
                 write!(out, "any other")?;
+            } else if own.len() > others.len() {
+                write!(out, "the remaining {}", own.len())?;
             } else {
                 write_list(&mut out, own.iter().take(MAX_LISTED).map(category))?;
                 if own.len() > MAX_LISTED {
                     write!(out, "\nand {} more", own.len() - MAX_LISTED)?;
                 }
-                write!(out, "{}", if branch == unseen { "\nor other" } else { "" })?;
+                write!(out, "{}", if has_others { "\nor other" } else { "" })?;
             }
         }
     }
-    if view.is_marked_missing(node, split, branch) {
+    let is_marked = match view.model.observed(split.column) {
+        Some(observed) => observed.has_missing && branch == split.missing,
+        None => view.is_marked_missing(node, split, branch),
+    };
+    if is_marked {
         write!(out, "\nor missing")?;
     }
     Ok(out.text)
@@ -159,36 +165,4 @@ fn write_list(out: &mut Output, items: impl Iterator<Item: Display>) -> Result<(
         write!(out, "{item}")?;
     }
     Ok(())
-}
-
-/// A class's colour, as strong as its lead over the next; for a number, blue below the mean and orange above.
-pub(super) fn fill(view: &View, node: usize) -> [u8; 3] {
-    let (colour, strength) = match view.predicted_class(node) {
-        _ if !view.options.filled => return [255; 3],
-        Some(class) => {
-            let summary = view.tree.summary(node);
-            let heaviest = |is_own| {
-                let totals = summary.classes.iter().filter(|total| (total.class == class) == is_own);
-                totals.map(|total| total.weight).fold(0.0, f64::max)
-            };
-            (class_colour(class), (heaviest(true) - heaviest(false)) / summary.weight)
-        }
-        None => {
-            let offset = view.model.node_prediction(node) - view.model.node_prediction(0);
-            let strength = if offset == 0.0 { 0.0 } else { offset.abs() / (2.0 * view.deviation(0)) };
-            (PALETTE[usize::from(offset < 0.0)], strength)
-        }
-    };
-    let tint = MAX_TINT * strength.clamp(0.0, 1.0);
-    colour.map(|channel| (255.0 - tint * f64::from(255 - channel)).round() as u8)
-}
-
-/// Past the palette, hues a golden angle apart.
-fn class_colour(class: usize) -> [u8; 3] {
-    PALETTE.get(class).copied().unwrap_or_else(|| {
-        [0.0, 1.0 / 3.0, 2.0 / 3.0].map(|phase| {
-            let wave = 2.0 * ((class as f64 * 0.381_966 + phase).fract() - 0.5).abs();
-            (40.0 + 215.0 * wave) as u8
-        })
-    })
 }

@@ -4,6 +4,7 @@
 //! `statistics`, which words a node's training rows.
 
 mod c;
+mod colours;
 mod condition;
 mod dot;
 mod drawing;
@@ -21,6 +22,7 @@ mod text;
 mod view;
 mod walk;
 
+pub use colours::BarPart;
 pub use drawing::NodeDrawing;
 pub use options::{ExportFormat, ExportOptions, NodeLabels};
 use output::Output;
@@ -63,10 +65,10 @@ impl Model {
     /// A call reads the whole tree, to choose the digits that tell its numbers apart.
     pub fn node_drawings(&self, nodes: &[usize], options: &ExportOptions) -> Result<Vec<NodeDrawing>> {
         options.check(ExportFormat::Dot)?;
-        let (view, count) = (View::new(self, options)?, self.tree().node_count());
+        let view = View::new(self, options)?;
         let mut drawings = memory::with_capacity(nodes.len())?;
         for &node in nodes {
-            ensure!(node < count, Parameter, "node is {node}, but the tree has {count} nodes");
+            self.require_node(node)?;
             drawings.push(NodeDrawing::new(&view, node)?);
         }
         Ok(drawings)
@@ -75,5 +77,17 @@ impl Model {
     /// [`node_drawings`](Self::node_drawings) for one node.
     pub fn node_drawing(&self, node: usize, options: &ExportOptions) -> Result<NodeDrawing> {
         Ok(self.node_drawings(&[node], options)?.remove(0))
+    }
+
+    /// The bar of a node's classes, from left to right: at most 10, and then the rest in grey. Empty in a regressor.
+    pub fn node_bar(&self, node: usize) -> Result<Vec<BarPart>> {
+        self.require_node(node)?;
+        colours::bar(self.tree(), node)
+    }
+
+    fn require_node(&self, node: usize) -> Result<()> {
+        let count = self.tree().node_count();
+        ensure!(node < count, Parameter, "node is {node}, but the tree has {count} nodes");
+        Ok(())
     }
 }

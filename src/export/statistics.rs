@@ -11,7 +11,7 @@ use crate::memory::{self, TryVec};
 use crate::{ClassTotal, Result};
 
 /// The most classes that a node lists.
-const MAX_CLASSES: usize = 10;
+pub(super) const MAX_CLASSES: usize = 10;
 
 pub(super) struct Statistics<'a> {
     view: &'a View<'a>,
@@ -28,9 +28,14 @@ pub(super) struct Statistics<'a> {
 
 impl<'a> Statistics<'a> {
     pub fn new(view: &'a View<'a>, node: usize) -> Result<Self> {
+        Self::about(view, node, view.predicted_class(node))
+    }
+
+    /// With `class` in place of the predicted class.
+    pub fn about(view: &'a View<'a>, node: usize, class: Option<usize>) -> Result<Self> {
         let mut new =
             Self { view, node, correct: None, weighted_share: None, probability: None, listed: Vec::new() };
-        let Some(class) = view.predicted_class(node) else { return Ok(new) };
+        let Some(class) = class else { return Ok(new) };
         let summary = view.tree.summary(node);
         if view.model.params().shrinkage > 0.0 {
             let mut probabilities = memory::filled(view.model.classes().len(), 0.0)?;

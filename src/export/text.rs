@@ -4,7 +4,7 @@ use std::fmt::Display;
 
 use super::condition::Condition;
 use super::numbers::rows;
-use super::output::{Output, joined, piece};
+use super::output::{Output, joined, piece, to_string};
 use super::statistics::Statistics;
 use super::view::{MISSING_NOTE, View};
 use super::walk::{Edge, Step, Visit, walk};
@@ -14,16 +14,20 @@ use crate::{Result, memory};
 const MAX_INDENT: usize = 32;
 
 pub(super) fn write(out: &mut Output, view: &View) -> Result<()> {
+    let bars = to_string(joined(
+        (0..MAX_INDENT).map(|_| piece(|f| write!(f, "|{:1$}", "", view.options.spacing))),
+        "",
+    ))?;
     let mut has_branches = false;
     walk(view.tree, 0, view.options.max_depth, |step| match step {
         Step::Enter(visit) => {
             has_branches |= visit.split.is_some();
-            write_node(out, view, visit)
+            write_node(out, view, &bars, visit)
         }
         Step::Leave(Visit { node, depth, split: Some(split), .. }) => match Condition::of_no_branch(split)? {
             Some(_) => {
                 let (column, prediction) = (view.column(split.column), view.prediction(node));
-                writeln!(out, "{}any other {column}: {prediction}", indent(view, depth + 1))
+                writeln!(out, "{}any other {column}: {prediction}", indent(&bars, depth + 1))
             }
             None => Ok(()),
         },
@@ -35,13 +39,13 @@ pub(super) fn write(out: &mut Output, view: &View) -> Result<()> {
     write!(out, "{}", view.unused_note())
 }
 
-fn write_node(out: &mut Output, view: &View, visit: Visit) -> Result<()> {
+fn write_node(out: &mut Output, view: &View, bars: &str, visit: Visit) -> Result<()> {
     let node = visit.node;
     match visit.edge {
         Some(Edge { parent, split, branch }) => {
             let condition = Condition::of_branch(split, branch)?;
             let words = condition.describe(view, view.is_marked_missing(parent, split, branch));
-            write!(out, "{}{words}", indent(view, visit.depth))?;
+            write!(out, "{}{words}", indent(bars, visit.depth))?;
         }
         None => write!(out, "{}", view.target())?,
     }
@@ -59,10 +63,10 @@ fn write_node(out: &mut Output, view: &View, visit: Visit) -> Result<()> {
     writeln!(out)
 }
 
-fn indent(view: &View, depth: usize) -> impl Display {
-    let width = 1 + view.options.spacing;
+/// `bars` is the deepest indentation.
+fn indent(bars: &str, depth: usize) -> impl Display {
     piece(move |f| {
-        (0..depth.min(MAX_INDENT)).try_for_each(|_| write!(f, "{:width$}", "|"))?;
+        f.write_str(&bars[..bars.len() / MAX_INDENT * depth.min(MAX_INDENT)])?;
         if depth > MAX_INDENT { write!(f, "[depth {depth}] ") } else { Ok(()) }
     })
 }

@@ -237,3 +237,29 @@ pub unsafe extern "C" fn cdtree_draw_nodes(
         Ok(())
     })
 }
+
+/// Gives the bar of a node's classes, from left to right: at most 10, and then the rest in grey.
+///
+/// `*count` gets the number of parts, which is 0 in a regressor. `shares` gets each part's share of the training
+/// rows, and `colours` its red, green and blue. Parts beyond their `capacity` are left out.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn cdtree_draw_bar(
+    tree: Option<&cdtree_tree>,
+    node: usize,
+    shares: *mut f64,
+    colours: *mut u8,
+    capacity: usize,
+    count: Option<&mut MaybeUninit<usize>>,
+) -> cdtree_status {
+    guard(|| {
+        let parts = model_of(tree)?.node_bar(node)?;
+        let written = parts.len().min(capacity);
+        // SAFETY: the header's rule on pointers.
+        let (shares, colours) =
+            unsafe { (output(shares, written, "shares")?, output(colours, 3 * written, "colours")?) };
+        for ((part, share), colour) in parts.iter().zip(shares).zip(colours.as_chunks_mut().0) {
+            (*share, *colour) = (part.share, part.colour);
+        }
+        put(count, "count", parts.len())
+    })
+}

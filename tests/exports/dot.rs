@@ -27,20 +27,58 @@ pub fn rendered_texts(model: &Model) -> Vec<String> {
 fn graphviz_shows_names_as_typed() {
     let texts = rendered_texts(&samples::awkward_names());
     let pipe = format!("{}?", samples::PIPE);
-    for expected in
-        [&pipe, "*/?", "纹理?", "好瓜\\ (100%)", "two", "lines (100%)", r"a, b, \N &amp;", r"nul\u{0}"]
-    {
+    for expected in [
+        &pipe,
+        "*/?",
+        "纹理?",
+        "好瓜\\ (100% 好瓜\\)",
+        "two",
+        "lines (0% 好瓜\\)",
+        r"a, b, \N &amp;",
+        r"nul\u{0}",
+    ] {
         assert!(texts.iter().any(|text| text == expected), "{texts:?} lacks {expected}");
     }
 }
 
 #[test]
 fn graphviz_takes_long_names_and_long_lists() {
-    let mut plan = Blueprint::new(vec![column(&"名".repeat(20_000), &["p"])], &[]);
-    plan.split(0, 0, Ask::Subsets((0..5000).collect(), vec![5000], 1), 0);
-    let texts = rendered_texts(&plan.filled(|leaf| vec![leaf as f64]).model()).concat();
-    assert_eq!(texts.matches('名').count(), 20_000);
-    assert!(texts.contains("and 4992 more"));
+    for classes in [&[][..], &[0, 1]] {
+        let mut plan = Blueprint::new(vec![column(&"名]]>".repeat(5000), &["p"])], classes);
+        plan.split(0, 0, Ask::Subsets((0..5000).collect(), (5000..9000).collect(), 1), 0);
+        let texts = rendered_texts(&plan.filled(|leaf| vec![(leaf % 2) as f64]).model()).concat();
+        assert_eq!(texts.matches("名]]>").count(), 5000);
+        assert!(texts.contains("and 3992 moreor other") && texts.contains("the remaining 5000"));
+    }
+}
+
+#[test]
+fn a_branch_lists_the_shorter_side() {
+    for (unseen, expected) in [(0, ["any other", "r"]), (1, ["the remaining 2", "r\nor other"])] {
+        let mut plan = Blueprint::new(vec![column("", &["p", "q", "r"])], &[]);
+        plan.split(0, 0, Ask::Subsets(vec![0, 1], vec![2], unseen), 0);
+        let model = plan.filled(|leaf| vec![leaf as f64]).model();
+        assert_eq!(model.node_drawing(0, &ExportOptions::default()).unwrap().branches, expected);
+    }
+}
+
+#[test]
+fn a_bar_shows_the_largest_classes_and_then_the_rest() {
+    let shares =
+        |model: &Model, node| model.node_bar(node).unwrap().iter().map(|part| part.share).collect::<Vec<_>>();
+    let model = every_test(true).model();
+    assert_eq!((shares(&model, 0), shares(&model, 4)), (vec![0.25, 0.25, 0.5], vec![0.25, 0.75]));
+    assert_eq!(model.node_bar(4).unwrap()[1].colour, model.node_bar(0).unwrap()[2].colour);
+    assert!(
+        model
+            .export(ExportFormat::Dot)
+            .unwrap()
+            .contains(r##"<td width="60" height="8" bgcolor="#009e73">"##)
+    );
+    assert!(shares(&every_test(false).model(), 0).is_empty());
+    let many =
+        crate::trained::on_one_column(&[0.0; 16], &[0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 13, 13]);
+    assert_eq!(shares(&many, 0), [1, 1, 1, 1, 1, 1, 1, 1, 1, 3, 4].map(|rows| f64::from(rows) / 16.0));
 }
 
 #[test]

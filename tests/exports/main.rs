@@ -135,7 +135,8 @@ fn a_very_deep_tree_exports_in_linear_size_on_a_small_stack() {
     trained::on_small_stack(move || {
         for format in ExportFormat::ALL {
             let bytes_per_node = model.export(format).unwrap().len() / model.tree().node_count();
-            assert!(bytes_per_node < 250, "{format:?} takes {bytes_per_node} bytes a node");
+            let most = if format == ExportFormat::Dot { 600 } else { 250 };
+            assert!(bytes_per_node < most, "{format:?} takes {bytes_per_node} bytes a node");
         }
     });
 }
