@@ -46,14 +46,14 @@ def plot(picture: Picture, ax: Any, fontsize: float | None, rounded: bool) -> li
             ax.add_artist(_BarPart(drawn[box.node], start, share, facecolor=colour, **line))
     # Edges hang on the boxes, not on the axes, so they stay attached when the figure is laid out again.
     for box in picture.boxes:
-        start = (0, -(PADDING + (BAR_HEIGHT if box.bar else 0)) * size)
+        foot = (0, -(PADDING + (BAR_HEIGHT if box.bar else 0)) * size)
         for child in box.children:
             ends = {
                 "xycoords": OffsetFrom(drawn[box.node], (0.5, 0)),
                 "textcoords": OffsetFrom(drawn[child.node], (0.5, 1)),
             }
             ax.annotate(
-                child.branch, start, (0, 1.5 * PADDING * size), va="bottom", arrowprops=edge, **ends, **style
+                child.branch, foot, (0, 1.5 * PADDING * size), va="bottom", arrowprops=edge, **ends, **style
             )
     return list(drawn.values())
 

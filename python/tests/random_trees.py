@@ -80,7 +80,7 @@ def long_lists(categories, rows):
 
 
 def doubles():
-    """A tree whose thresholds and answers are doubles of every size, and rows on and beside the thresholds."""
+    """A tree with thresholds of every size, and rows on and beside them."""
     rng = np.random.default_rng(0)
     sizes = np.concatenate([rng.integers(-322, 308, 1000), rng.integers(-3, 6, 1000)])
     x = np.sort(rng.uniform(-1, 1, len(sizes)) * 10.0**sizes)

@@ -164,8 +164,8 @@ def test_a_plot_fills_its_figure(iris, size):
     figure = pyplot.figure(figsize=size)
     plot_tree(DecisionTreeClassifier(max_depth=3).fit(*iris))
     figure.canvas.draw()
-    pyplot.close(figure)
     is_inked = np.asarray(figure.canvas.buffer_rgba()).min(axis=2) < 200
+    pyplot.close(figure)
     for axis in (0, 1):
         inked = np.flatnonzero(is_inked.any(axis=axis))
         assert 0.85 < np.ptp(inked) / is_inked.shape[1 - axis] < 0.995

@@ -7,7 +7,7 @@ use super::interface::is_boolean;
 use super::names::Name;
 use super::numbers::{percent, proportion, rows};
 use super::options::NodeLabels;
-use super::output::{Output, to_string};
+use super::output::{Output, piece, to_string};
 use super::statistics::Statistics;
 use super::view::View;
 use crate::{ColumnKind, Result, Split, Test, memory};
@@ -88,7 +88,10 @@ fn write_prediction(out: &mut Output, view: &View, node: usize, statistics: &Sta
     }
     if view.model.classes().len() == 2 {
         // One class's rate throughout, so that nodes can be compared at a glance.
-        let (statistics, name) = (Statistics::about(view, node, Some(1))?, view.class(1).drawn());
+        let (statistics, name) = (Statistics::about(view, node, Some(1))?, view.class(1));
+        let name = piece(|f| {
+            write!(f, "{}{}", if matches!(name, Name::Code(_)) { "class " } else { "" }, name.drawn())
+        });
         match statistics.correct {
             Some(share) => writeln!(out, " ({} {name})", percent(share))?,
             None => writeln!(out)?,

@@ -74,7 +74,7 @@ fn counts_that_an_old_file_lacks_are_not_made_up() {
     let model = plan.model();
     assert_eq!(model.export(ExportFormat::Text).unwrap(), "class: 1 (4 rows, weighted share 70%)\n");
     assert!(!model.export(ExportFormat::Rules).unwrap().contains("confidence"));
-    assert!(label(&model, 0).starts_with("1 (weighted share 70%)\n4 rows\nweighted gini"));
+    assert!(label(&model, 0).starts_with("1\nweighted share 70% class 1\n4 rows\nweighted gini"));
     assert!(parsed(&model)["nodes"][0].get("class_rows").is_none());
 }
 
