@@ -1495,6 +1495,19 @@ enum cdtree_status cdtree_draw_nodes(const struct cdtree_tree *tree,
                                      size_t *size);
 
 /**
+ * Gives the bar of a node's classes, from left to right: at most 10, and then the rest in grey.
+ *
+ * `*count` gets the number of parts, which is 0 in a regressor. `shares` gets each part's share of the training
+ * rows, and `colours` its red, green and blue. Parts beyond their `capacity` are left out.
+ */
+enum cdtree_status cdtree_draw_bar(const struct cdtree_tree *tree,
+                                   size_t node,
+                                   double *shares,
+                                   uint8_t *colours,
+                                   size_t capacity,
+                                   size_t *count);
+
+/**
  * Makes a reader, for `cdtree_csv_reader_free`. `schema` may be NULL. Pass a tree's (`cdtree_get_schema`) to
  * read files for that tree: columns and categories are then matched to it by name.
  */

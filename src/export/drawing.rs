@@ -16,6 +16,8 @@ use crate::{ColumnKind, Result, Split, Test, memory};
 const MAX_LISTED: usize = 8;
 /// A list moves to a new line once a line has this many bytes.
 const LINE_LEN: usize = 16;
+/// Room for this many bytes spares most labels from growing.
+const USUAL_LABEL_LEN: usize = 96;
 
 /// What a picture shows of one node.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -42,6 +44,7 @@ impl NodeDrawing {
 
 pub(super) fn label(view: &View, node: usize) -> Result<String> {
     let (mut out, statistics, options) = (Output::default(), Statistics::new(view, node)?, view.options);
+    out.text.try_reserve(USUAL_LABEL_LEN)?;
     let is_named = options.label == NodeLabels::All || (options.label == NodeLabels::Root && node == 0);
     if options.node_ids {
         writeln!(out, "{}#{node}", if is_named { "node " } else { "" })?;

@@ -38,7 +38,7 @@ fn a_weighted_share_stands_beside_the_real_counts() {
         assert_shows(&model, ExportFormat::Rules, rule);
         assert_eq!(
             label(&model, 1),
-            "1 (25%)\nweighted share 81.2%\n4 rows\n0: 3, 1: 1\nweighted gini = 0.305"
+            "1 (25% class 1)\nweighted share 81.2% class 1\n4 rows\n0: 3, 1: 1\nweighted gini = 0.305"
         );
         let json = parsed(&model);
         assert_eq!(
