@@ -318,7 +318,8 @@ typedef struct cdtree_array {
    */
   const char *unit;
   /**
-   * Unless NULL, the cells are row numbers of this array, which has the values, and -1 is missing. If `kind` is
+   * Unless NULL, the cells are row numbers of this array, which has the values; any other, such as -1, is
+   * missing. If `kind` is
    * "ordered", the values are the levels, lowest first.
    */
   const struct cdtree_array *dictionary;
@@ -1365,6 +1366,15 @@ enum cdtree_status cdtree_get_importances(const struct cdtree_tree *tree, double
  * `cdtree_shape.cols`.
  */
 enum cdtree_status cdtree_get_split_counts(const struct cdtree_tree *tree, size_t *counts, size_t places);
+
+/**
+ * Writes what training saw of each column, as a sum: 1 if it had gaps, 2 if it was held as floats, and 4 if a
+ * threshold lies among values that floats cannot tell apart. A tree that version 0.1.0 saved gives -1. `places` is
+ * `cdtree_shape.cols`.
+ */
+enum cdtree_status cdtree_get_observed(const struct cdtree_tree *tree,
+                                       int32_t *observed,
+                                       size_t places);
 
 /**
  * Writes `count` nodes, from node `first` on.

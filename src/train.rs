@@ -1,14 +1,19 @@
 //! A fit from end to end: check, encode, grow, prune.
 
+use std::sync::{Arc, PoisonError};
+
 use fearless_simd::Level;
 
 use crate::data::{Dataset, Rows, Sample, Schema};
 use crate::error::{Result, ensure};
-use crate::model::Model;
+use crate::memory;
+use crate::model::{Model, Observed};
 use crate::prune::cost_complexity::{CostComplexityPath, WeakestLinks};
 use crate::recipe::{Data, Recipe};
 use crate::settings::{Algorithm, Discretiser, Params};
+use crate::table::columns::Columns;
 use crate::table::root::Table;
+use crate::tree::{Test, Tree};
 use crate::tune;
 use crate::workers::{Progress, WATCHED_WORK, Workers};
 
@@ -80,19 +85,23 @@ impl<'a, 'v> Trainer<'a, 'v> {
     /// Grows and prunes a tree.
     pub fn fit(self, data: &Dataset) -> Result<Model> {
         let params = self.params;
-        let ((tree, params, tuning), schema, labels) = self.run(data, params, |data, table, workers| {
-            let (params, tuning) = match params.algorithm {
-                Algorithm::Auto => tune::choose(data, &table, params, workers)?,
-                _ => (params.clone(), None),
-            };
-            // A validation set that chose the settings does not prune as well.
-            let recipe = Recipe::new(
-                &params,
-                Data { validation: data.validation.filter(|_| tuning.is_none()), ..data },
-            )?;
-            Ok((recipe.fit(table, &data.sample.rows, workers)?.into_tree(), params, tuning))
-        })?;
-        Model::new(tree, schema, labels, params, tuning)
+        let ((tree, observed, params, tuning), schema, labels) =
+            self.run(data, params, |data, table, workers| {
+                let (params, tuning) = match params.algorithm {
+                    Algorithm::Auto => tune::choose(data, &table, params, workers)?,
+                    _ => (params.clone(), None),
+                };
+                // A validation set that chose the settings does not prune as well.
+                let recipe = Recipe::new(
+                    &params,
+                    Data { validation: data.validation.filter(|_| tuning.is_none()), ..data },
+                )?;
+                let columns = Arc::clone(&table.columns);
+                let tree = recipe.fit(table, &data.sample.rows, workers)?.into_tree();
+                let observed = observed(&columns, &tree)?;
+                Ok((tree, observed, params, tuning))
+            })?;
+        Ok(Model::new(tree, schema, labels, params, tuning)?.with_observed(observed))
     }
 
     /// Every step of cost-complexity pruning for the tree that [`fit`](Self::fit) would apply `ccp_alpha` to.
@@ -157,6 +166,25 @@ impl<'a, 'v> Trainer<'a, 'v> {
         })?;
         Ok((result, schema, sample.labels))
     }
+}
+
+fn observed(columns: &Columns, tree: &Tree) -> Result<Vec<Observed>> {
+    let mut observed = memory::collect(columns.all.iter().enumerate().map(|(index, column)| Observed {
+        has_missing: column.has_missing,
+        is_single: columns.sample.x.is_single(index),
+        needs_doubles: false,
+    }))?;
+    let mut fine = columns.fine_thresholds.lock().unwrap_or_else(PoisonError::into_inner);
+    let key = |&(column, threshold): &(usize, f64)| (column, threshold.to_bits());
+    fine.sort_unstable_by_key(key);
+    for split in (0..if fine.is_empty() { 0 } else { tree.node_count() }).filter_map(|node| tree.split(node))
+    {
+        if let Test::Threshold(threshold) = split.test {
+            observed[split.column].needs_doubles |=
+                fine.binary_search_by_key(&key(&(split.column, threshold)), key).is_ok();
+        }
+    }
+    Ok(observed)
 }
 
 #[cfg(test)]

@@ -1,13 +1,16 @@
 """The two estimators. scikit-learn reads their parameters from the signatures, so each lists them all."""
 
 from collections.abc import Mapping
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
 from sklearn.base import ClassifierMixin, RegressorMixin
+from sklearn.metrics import accuracy_score
 
 from . import _c
 from ._base import BaseDecisionTree
+from ._labels import as_target
 from ._model import Model
 
 
@@ -107,6 +110,17 @@ class DecisionTreeClassifier(ClassifierMixin, BaseDecisionTree):
         """Rows by classes, in the order of `classes_`."""
         model, x = self._read(X)
         return model.probabilities(x, self.n_jobs)
+
+    def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
+        """The share of the rows whose label it predicts."""
+        model, x = self._read(X)
+        predicted, labels = model.labels_of(x, self.n_jobs), model.labels
+        assert labels is not None
+        if labels.named is not None:
+            with suppress(ValueError):  # scikit-learn has its own answer where no label is known.
+                codes = labels.encode(as_target(y), model.class_codes)
+                return float(accuracy_score(codes, predicted, sample_weight=sample_weight))
+        return float(accuracy_score(y, labels.decode(predicted), sample_weight=sample_weight))
 
     def predict_log_proba(self, X: Any) -> _c.Doubles:
         """The logarithm of `predict_proba`."""

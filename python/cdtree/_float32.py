@@ -5,11 +5,6 @@ from numpy.typing import NDArray
 
 from . import _c
 
-_LIMITS = np.finfo(np.float32)
-_LAST_WHOLE_NUMBER = 2.0**24
-# The share of a column's thresholds that may round to the same float32. In a large tree some do by chance.
-_MAX_MERGED = 0.1
-
 
 def moved(thresholds: _c.Doubles) -> _c.Doubles:
     """Thresholds that send each rounded value where these send the double, as far as that can be done.
@@ -29,31 +24,6 @@ def moved(thresholds: _c.Doubles) -> _c.Doubles:
     return np.where(
         goes_left, np.maximum(thresholds, nearest), np.where(nearest < thresholds, below, thresholds)
     )
-
-
-def too_fine(thresholds: _c.Doubles) -> _c.Doubles:
-    """Those of one column's `thresholds` that show its values to be closer than float32 can tell apart.
-
-    A tree does not keep the values on each side of a threshold, so the thresholds are the only evidence.
-    """
-    sizes = np.abs(thresholds)
-    out_of_range = (sizes > _LIMITS.max) | ((sizes < _LIMITS.smallest_normal) & (sizes > 0))
-    if out_of_range.any():
-        return thresholds[out_of_range]
-
-    distinct = np.unique(_rounded(thresholds, 15))  # Midpoints of decimals are often a bit off.
-    merged = distinct[1:][np.diff(distinct.astype(np.float32)) == 0]
-    if len(merged) > _MAX_MERGED * len(distinct):
-        return merged
-
-    # Float32's precision is relative, so it serves a column unless an offset takes up its digits.
-    sizes = np.abs(distinct)
-    if np.ptp(distinct) >= sizes.max() / 2:
-        return distinct[:0]
-    loses_whole_numbers = (sizes >= _LAST_WHOLE_NUMBER) & (_rounded(distinct, _LIMITS.precision) != distinct)
-    # A round number and a small step, such as 1.0000000015.
-    loses_step = (_rounded(distinct, 3) == _rounded(distinct, 7)) & (_rounded(distinct, 9) != distinct)
-    return distinct[loses_whole_numbers | loses_step]
 
 
 def _shortest(values: NDArray[np.float32]) -> _c.Doubles:

@@ -109,7 +109,10 @@ class Frame:
         dtype = cells.dtype
         if dtype.name == "category":
             kind = _WORDS["ordered" if dtype.ordered else "categorical"]
-            return self._keys(cells.codes, self._describe(dtype.categories.array)) | {"kind": kind}
+            # A period, such as 2024Q1, keeps its own name.
+            values = dtype.categories.array
+            values = np.array(values.astype(str), object) if hasattr(values, "to_timestamp") else values
+            return self._keys(cells.codes, self._describe(values)) | {"kind": kind}
         if hasattr(dtype, "pyarrow_dtype") or getattr(dtype, "storage", "").startswith("pyarrow"):
             return {
                 "size": _SIZE,

@@ -68,9 +68,10 @@ class Model:
     def predict(self, x: Features, n_jobs: int | None) -> NDArray[Any]:
         if self.labels is None:
             return self._answers(lib.cdtree_predict_values, x, n_jobs, np.empty(len(x)))
-        return self.labels.decode(
-            self._answers(lib.cdtree_predict_labels, x, n_jobs, np.empty(len(x), np.int32))
-        )
+        return self.labels.decode(self.labels_of(x, n_jobs))
+
+    def labels_of(self, x: Features, n_jobs: int | None) -> _c.Codes:
+        return self._answers(lib.cdtree_predict_labels, x, n_jobs, np.empty(len(x), np.int32))
 
     def probabilities(self, x: Features, n_jobs: int | None) -> _c.Doubles:
         return self._answers(

@@ -1,6 +1,5 @@
 """A fitted tree's nodes as read-only arrays, under scikit-learn's names."""
 
-from collections.abc import Container
 from functools import cached_property
 from typing import Any
 
@@ -13,6 +12,8 @@ from ._native import ffi, lib
 Indices = NDArray[np.intp]
 
 _LEAF, _UNDEFINED = -1, -2
+# Parts of what cdtree_get_observed gives. Where it knows nothing, both are set.
+_SINGLE, _NEEDS_DOUBLES = 2, 4
 _FIELDS = {
     **dict.fromkeys(["test", "column", "first_child", "children", "missing_branch"], np.uint32),
     **dict.fromkeys(["threshold", "weight", "impurity", "prediction"], np.float64),
@@ -109,24 +110,25 @@ class Tree:
         """The training weight of each class at a classifier's `node`."""
         return _c.filled(np.empty(self._classes), lib.cdtree_get_node_class_weights, self._handle, node, 1)
 
-    def to_sklearn(self, singles: Container[int] = ()) -> Any:
-        """The same nodes as scikit-learn's own `Tree`. Rows are doubles, but float32 in `singles`."""
+    def to_sklearn(self) -> Any:
+        """The same nodes as scikit-learn's own `Tree`."""
         from sklearn.tree import _tree
 
         renamed = {"left_child": "children_left", "right_child": "children_right"}
         nodes = np.zeros(self.node_count, _tree.NODE_DTYPE)
         for field in _tree.NODE_DTYPE.names:
             nodes[field] = getattr(self, renamed.get(field, field))
-        nodes["threshold"] = self._sklearn_thresholds(singles)
+        nodes["threshold"] = self._sklearn_thresholds()
         tree = _tree.Tree(self.n_features, self.n_classes.copy(), 1)
         tree.__setstate__(
             {"max_depth": self.max_depth, "node_count": self.node_count, "nodes": nodes, "values": self.value}
         )
         return tree
 
-    def _sklearn_thresholds(self, singles: Container[int]) -> _c.Doubles:
+    def _sklearn_thresholds(self) -> _c.Doubles:
         thresholds = self.threshold.copy()
         kinds, names = _schema.kinds(self._handle), _schema.names(self._handle)
+        observed = _c.filled(np.empty(self.n_features, np.int32), lib.cdtree_get_observed, self._handle)
         for column in np.unique(self.feature[self.feature != _UNDEFINED]).tolist():
             name, kind = f"column {names[column] or column!r}", kinds[column]
             nodes = np.flatnonzero((self.feature == column) & ~np.isinf(thresholds))
@@ -139,14 +141,14 @@ class Tree:
                 raise ValueError(
                     f"{name} is split by categories or intervals, which a scikit-learn tree cannot represent"
                 )
-            if len(nodes) and column not in singles:
-                for threshold in _float32.too_fine(thresholds[nodes])[:1].tolist():
-                    raise ValueError(
-                        f"{name} is split at {threshold!r}, where float32 cannot tell close values apart, "
-                        "and scikit-learn rounds X to float32; shift or scale the column, or make it "
-                        "float32, and fit again"
-                    )
-                thresholds[nodes] = _float32.moved(thresholds[nodes])
+            if observed[column] & _SINGLE:
+                continue
+            if observed[column] & _NEEDS_DOUBLES:
+                raise ValueError(
+                    f"{name} is split between values that float32 cannot tell apart, and scikit-learn rounds "
+                    "X to float32; shift or scale the column, or make it float32, and fit again"
+                )
+            thresholds[nodes] = _float32.moved(thresholds[nodes])
         return thresholds
 
     def _child(self, branch: Indices) -> Indices:

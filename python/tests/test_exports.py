@@ -265,7 +265,7 @@ def test_float32_rows_keep_their_thresholds():
     X = np.float32([[0.1, 1.7e9], [0.5, 1.7e9], [0.1, 1.7e9 + 256], [0.5, 1.7e9 + 256]])
     tree = DecisionTreeClassifier().fit(X, [0, 1, 2, 3])
     rows = np.float32([[0.3, 1.7e9 + 128], *X])
-    assert_array_equal(tree.tree_.to_sklearn(singles={0, 1}).apply(rows), tree.apply(rows))
+    assert_array_equal(tree.to_sklearn().apply(rows), tree.apply(rows))
 
 
 @pytest.mark.parametrize(

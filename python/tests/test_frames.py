@@ -2,6 +2,7 @@
 
 import datetime as dt
 import decimal
+import re
 import subprocess
 import sys
 
@@ -334,3 +335,49 @@ def test_groups_share_a_fold():
     assert by_row.best_score_ > 0.9 > 0.7 > by_patient.best_score_
     with pytest.raises(ValueError, match="800 rows, but groups has 2"):
         DecisionTreeClassifier("auto").fit(X, y, groups=[1, 2])
+
+
+@pytest.mark.parametrize(
+    ("form", "slip"),
+    [
+        ("{}.5", "#DIV/0!"),
+        ("{}.5", "-"),
+        ("${}.50", "$0.50"),
+        ("{},25", "0,25"),
+        ("19{:02}-03-05", "0000-00-00"),
+    ],
+)
+def test_a_slip_among_amounts_or_dates_is_an_error(form, slip):
+    X = pandas()([slip] + [form.format(number) for number in range(1, 100)])
+    with pytest.raises(ValueError, match='column "c", row 0: ' + re.escape(f'"{slip}" is not a')):
+        fit(X, np.arange(100) >= 50)
+    assert fit(X, np.arange(100) >= 50, categorical_features=["c"]).feature_kinds_ == ["categorical"]
+
+
+@pytest.mark.parametrize(
+    "values",
+    [
+        pd.date_range("2024-03-01", periods=4),
+        pd.date_range("2024-03-01", periods=4, tz="Asia/Tokyo"),
+        pd.to_timedelta([1, 2, 30, 48], unit="h"),
+        pd.period_range("2024Q1", periods=4, freq="Q"),
+        pd.Index([b"a", b"b", b"c", b"d"]),
+        pd.Index(2**60 + np.arange(4)),
+    ],
+    ids=lambda values: str(values.dtype),
+)
+def test_categories_of_any_type_match_the_names_that_python_gives_them(values):
+    """Models of version 0.1.0 have those names."""
+    X, y = pandas("category")(values), [0, 1, 0, 1]
+    assert fit(pandas("category")(list(map(str, values))), y).predict(X).tolist() == y
+    assert fit(X, y).predict(X).tolist() == y
+
+
+def test_chunks_must_agree_on_their_levels():
+    def chunk(levels):
+        return pa.DictionaryArray.from_arrays([0, 1], levels, ordered=True)
+
+    X = pa.table({"c": pa.chunked_array([chunk(["S", "M"]), chunk(["S", "M", "L"])])})
+    assert fit(X, [0, 1, 0, 1]).predict(pandas()(["L"])).tolist() == [1]
+    with pytest.raises(ValueError, match="different levels"):
+        fit(pa.table({"c": pa.chunked_array([chunk(["S", "L"]), chunk(["S", "M", "L"])])}), [0, 1, 0, 1])

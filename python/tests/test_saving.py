@@ -56,6 +56,7 @@ def test_labels_come_back(y, restore):
         predicted = each.predict(X).tolist()
         assert predicted == labels
         assert type(predicted[0]) is type(labels[0])
+        assert each.score(X, y) == 1
         assert each.classes_.tolist() == sorted(set(labels))
         assert each.classes_[each.predict_proba(X).argmax(axis=1)].tolist() == labels
 

@@ -117,7 +117,10 @@ impl Head {
             row.cells().filter(|cell| if is_prose { is_number(cell) } else { is_clean(cell) }).count()
         });
         let rank = DELIMITERS.iter().position(|&delimiter| delimiter == char::from(byte));
-        self.splits().then(|| (self.split_rows().count() + clean_rows, clean_cells.sum::<usize>(), rank))
+        // A list inside one cell, such as `a;b;c`, gives many clean cells, but breaks up the numbers beside it.
+        let numbers = self.split_rows().flat_map(Record::cells).filter(|cell| is_number(cell)).count();
+        self.splits()
+            .then(|| (self.split_rows().count() + clean_rows, numbers, clean_cells.sum::<usize>(), rank))
     }
 
     /// Whether runs of blanks part the cells better than the delimiter of `other` does.

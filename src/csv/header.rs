@@ -61,13 +61,19 @@ impl<'a> Top<'a> {
         name.strip_prefix("# ").filter(|_| position == 0).unwrap_or(name)
     }
 
-    /// Whether the first column is the index that pandas and R write: it alone has no name, and no value comes twice.
-    /// As a feature, it would let a tree learn the order of the rows.
+    /// Whether the first column is the index that pandas and R write: it alone has no name, and holds whole numbers
+    /// or words that do not come twice. As a feature, it would let a tree learn the order of the rows.
     pub fn has_index(&self) -> Result<bool> {
-        let unnamed = (0..self.width()).filter(|&position| self.name(position).is_empty());
+        let unnamed = (0..self.width()).filter(|&position| matches!(self.name(position), "" | "Unnamed: 0"));
         let mut labels = memory::collect(self.rows.iter().map(|row| row.cell(0)))?;
         let has_fraction = labels.iter().filter_map(|label| value_of(label)).any(|x| x.fract() != 0.0);
-        Ok(self.width() > 1 && unnamed.eq([0]) && !has_fraction && !has_repeats(&mut labels))
+        // Frames that were joined end to end each count their rows from 0.
+        let numbers = || labels.iter().map(|label| value_of(label));
+        let counts_up = numbers()
+            .zip(numbers().skip(1))
+            .all(|(last, next)| next.is_some_and(|next| next == 0.0 || last == Some(next - 1.0)))
+            && numbers().any(|number| number > Some(0.0));
+        Ok(self.width() > 1 && unnamed.eq([0]) && !has_fraction && (counts_up || !has_repeats(&mut labels)))
     }
 }
 

@@ -3,20 +3,11 @@
 
 use std::cmp::Reverse;
 
-use super::number::{ORDERS, is_code, is_number, is_time, resembles_number};
-use crate::data::number::{EXACT_INTEGERS, boolean, is_missing, parse};
+use crate::data::number::{EXACT_INTEGERS, boolean, is_missing, is_number, parse};
 use crate::data::spelling::{NameIndex, folded};
-use crate::data::time;
 use crate::data::words::{Text, Words, shown};
 use crate::memory::{self, TryVec};
 use crate::{Column, ColumnKind, DateOrder, Result};
-
-/// Words in fewer than one cell of this many are slips.
-const STRAY_RARITY: usize = 100;
-/// More distinct numbers than this are measurements, not codes.
-const MOST_CODES: usize = 20;
-/// The distinct texts that show whether a column is meant to hold times.
-const SAMPLED_TEXTS: usize = 500;
 
 /// A column that was read as keys. Each list that a method returns has an entry for each key.
 pub(super) struct Cells<'a> {
@@ -24,12 +15,6 @@ pub(super) struct Cells<'a> {
     pub mark: u8,
     /// Whether nothing showed the mark, so that a cell with the other one is in doubt.
     pub mark_is_guess: bool,
-}
-
-#[derive(Default)]
-struct Count {
-    distinct: usize,
-    cells: usize,
 }
 
 impl<'a> Cells<'a> {
@@ -47,50 +32,15 @@ impl<'a> Cells<'a> {
             return Ok((kind, order));
         }
         self.check_for_slip()?;
-        Ok(self.times_with_a_slip().unwrap_or((kind, None)))
+        Ok(self.words.times_with_a_slip().unwrap_or((kind, None)))
     }
 
-    /// The first text that is neither a number nor missing.
     pub fn first_word(&self) -> Option<usize> {
-        self.present().find(|(_, name)| parse(name.as_bytes(), self.mark).is_none()).map(|(key, _)| key)
+        self.words.first_word(self.mark)
     }
 
-    /// Tells categories and codes from numbers with a slip, or with signs that cannot be read.
     pub fn check_for_slip(&self) -> Result<()> {
-        let (mut numbers, mut words) = (Count::default(), Count::default());
-        let (mut all_whole, mut real_words, mut codes, mut lettered_codes) = (true, 0, 0, 0);
-        for (key, name) in self.present() {
-            let value = parse(name.as_bytes(), self.mark);
-            all_whole &= value.is_none_or(|value| value.fract() == 0.0);
-            let count = if value.is_some() { &mut numbers } else { &mut words };
-            count.distinct += 1;
-            count.cells += self.words.counts[key];
-            if value.is_none() && !resembles_number(name) {
-                real_words += 1;
-                codes += usize::from(is_code(name));
-                lettered_codes += usize::from(is_code(name) && name.starts_with(char::is_alphabetic));
-            }
-        }
-        let few_numbers = numbers.distinct <= MOST_CODES;
-        let repeats = |count: &Count| count.cells >= 2 * count.distinct;
-        let mostly_words = words.cells > numbers.cells && (few_numbers || words.distinct > numbers.distinct);
-        let are_levels = few_numbers && all_whole && repeats(&numbers) && repeats(&words);
-        let are_codes = lettered_codes > 1 || all_whole && (codes > 2 || real_words > MOST_CODES);
-        let are_common = real_words > 0 && words.cells >= numbers.cells.div_ceil(STRAY_RARITY);
-        let slip = self.first_word().filter(|_| !(are_common && (mostly_words || are_levels || are_codes)));
-        self.refuse(slip, "is not a finite number; correct it, or list the column as categorical")
-    }
-
-    /// The kind and order of a column of dates or clock times that has a few bad cells, which reading it then reports.
-    fn times_with_a_slip(&self) -> Option<(ColumnKind, Option<DateOrder>)> {
-        let sample = || self.present().take(SAMPLED_TEXTS);
-        let times = sample().filter(|(_, name)| is_time(name)).count();
-        let others = sample().count() - times;
-        let parsed = |order| sample().filter_map(move |(_, name)| time::parse(name, order));
-        let order = ORDERS.into_iter().max_by_key(|&order| parsed(order).count())?;
-        // `1 day, 2 days, 1 week` are categories.
-        let kind = parsed(order).next().filter(|time| time.0 != ColumnKind::Duration)?.0;
-        (times > others && others <= (times / 10).max(1)).then_some((kind, Some(order)))
+        self.words.check_for_slip(self.mark)
     }
 
     pub fn numbers(&self) -> Result<Vec<f64>> {

@@ -51,7 +51,9 @@ impl Series<'_> {
         if column.kind == ColumnKind::Identifier {
             return Ok(Learnt { column, date_order: None, numbers: numbers::all_missing() });
         }
-        self.check_exact(&title)?;
+        if !column.kind.has_codes() {
+            self.check_exact(&title)?;
+        }
         let are_codes = |numbers: &dyn Numbers| (0..self.rows).all(|row| is_code(numbers.get(row)));
         let as_they_are = match &self.content {
             Content::Numbers(numbers) if column.kind == ColumnKind::Categorical => {
@@ -74,6 +76,12 @@ impl Series<'_> {
                 let found;
                 (found, date_order) = words.kind(self.text)?;
                 column.kind = kind.unwrap_or(found);
+            }
+            if kind.is_none() && !column.kind.is_ordered() {
+                if words.has_amounts() {
+                    words.check_for_slip(b'.')?;
+                }
+                (column.kind, date_order) = words.times_with_a_slip().unwrap_or((column.kind, None));
             }
             column.categories = match (column.kind, &self.content) {
                 (ColumnKind::Ordered, _) if !levels.is_empty() => memory::strings(levels)?,
@@ -190,10 +198,8 @@ impl Series<'_> {
             return Ok(());
         }
         // Most counts of nanoseconds are whole microseconds, which doubles do tell apart.
-        let is_coarse = |row| {
-            numbers.unrounded(row).is_some_and(|count| count.cast_signed() % 1000 == 0)
-                || numbers.get(row).is_nan()
-        };
+        let is_coarse =
+            |row| numbers.unrounded(row).is_some_and(|count| count % 1000 == 0) || numbers.get(row).is_nan();
         if is_time && (0..self.rows).all(is_coarse) {
             return Ok(());
         }
@@ -212,7 +218,7 @@ impl Series<'_> {
         let fault = match is_time {
             true => "times less than a microsecond apart, which a double cannot tell apart; round them, or subtract the earliest".into(),
             false => format!(
-                "different whole numbers near {:e} that a double cannot tell apart; subtract the least from them all, or pass them as text",
+                "different whole numbers near {:e} that a double cannot tell apart; subtract the least from them all, or list the column as categorical",
                 f64::from_bits(pair[0].0)
             ),
         };

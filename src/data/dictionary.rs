@@ -35,6 +35,14 @@ impl<'s> Dictionary<'s> {
             Content::Numbers(numbers) if numbers.is_single() => {
                 by_number(&**numbers, rows, |x| (x as f32).to_string())?
             }
+            Content::Numbers(numbers)
+                if (0..rows)
+                    .find(|&row| !numbers.get(row).is_nan())
+                    .is_some_and(|row| numbers.unrounded(row).is_some()) =>
+            {
+                let whole = |row| numbers.unrounded(row).filter(|_| !numbers.get(row).is_nan());
+                named(keyed(rows, whole)?, |whole| whole.to_string())?
+            }
             Content::Numbers(numbers) => by_number(&**numbers, rows, |number| number.to_string())?,
             Content::Times(seconds, kind) => {
                 by_number(&**seconds, rows, |at| time::display(*kind, at).to_string())?
@@ -140,10 +148,16 @@ fn by_number<'s>(
 ) -> Result<(Boxed<'s>, Vec<Cow<'s, str>>)> {
     let bits =
         |row| Some(numbers.get(row)).filter(|number| !number.is_nan()).map(|number| (number + 0.0).to_bits());
-    let (keys, distinct) = keyed(rows, bits)?;
+    named(keyed(rows, bits)?, |bits| name(f64::from_bits(bits)))
+}
+
+fn named<'s, T>(
+    (keys, distinct): (Boxed<'s>, Vec<T>),
+    name: impl Fn(T) -> String,
+) -> Result<(Boxed<'s>, Vec<Cow<'s, str>>)> {
     // Formatting cannot report that memory has run out.
     memory::require_room(distinct.len().saturating_mul(64))?;
-    Ok((keys, memory::collect(distinct.into_iter().map(|bits| name(f64::from_bits(bits)).into()))?))
+    Ok((keys, memory::collect(distinct.into_iter().map(|value| name(value).into()))?))
 }
 
 /// Each row's place among the distinct cells, and those.

@@ -11,6 +11,7 @@ mod numbers;
 mod sample;
 mod schema;
 mod series;
+pub(crate) mod slips;
 pub(crate) mod spelling;
 pub(crate) mod time;
 pub(crate) mod words;

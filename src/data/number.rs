@@ -68,3 +68,12 @@ fn parse_grouped(cell: &[u8], mark: u8) -> Option<f64> {
 pub(crate) fn boolean(text: &str) -> Option<f64> {
     ["false", "true"].iter().position(|word| text.eq_ignore_ascii_case(word)).map(|value| value as f64)
 }
+
+/// The cell's value with either decimal mark.
+pub(crate) fn value_of(cell: &str) -> Option<f64> {
+    parse(cell.as_bytes(), b'.').or_else(|| parse(cell.as_bytes(), b','))
+}
+
+pub(crate) fn is_number(cell: &str) -> bool {
+    value_of(cell).is_some()
+}

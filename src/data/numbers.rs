@@ -21,8 +21,8 @@ pub(crate) trait Numbers: Send + Sync {
         false
     }
 
-    /// The cell's own bits, if its type has values that one double stands for.
-    fn unrounded(&self, _row: usize) -> Option<u64> {
+    /// The cell's own whole number, if its type has values that one double stands for.
+    fn unrounded(&self, _row: usize) -> Option<i128> {
         None
     }
 }
@@ -50,8 +50,8 @@ pub trait Number: Copy + Send + Sync {
     const IS_SINGLE: bool;
     /// The nearest double.
     fn widen(self) -> f64;
-    /// Its bits, if the type has values that a double rounds.
-    fn unrounded(self) -> Option<u64>;
+    /// Its exact value, if the type has values that a double rounds.
+    fn unrounded(self) -> Option<i128>;
 }
 
 macro_rules! number_types {
@@ -64,8 +64,8 @@ macro_rules! number_types {
                 self as f64
             }
 
-            fn unrounded(self) -> Option<u64> {
-                $may_round.then_some(self as u64)
+            fn unrounded(self) -> Option<i128> {
+                $may_round.then_some(self as i128)
             }
         }
     )+};
@@ -112,7 +112,7 @@ impl<T: Number, F: Fn(T) -> f64 + Send + Sync> Numbers for Array<'_, T, F> {
         T::IS_SINGLE
     }
 
-    fn unrounded(&self, row: usize) -> Option<u64> {
+    fn unrounded(&self, row: usize) -> Option<i128> {
         self.cells[row].unrounded().filter(|_| !self.is_exact)
     }
 }
@@ -159,6 +159,10 @@ impl<F: Fn(usize) -> Option<usize> + Send + Sync> Numbers for Picked<'_, F> {
     fn is_single(&self) -> bool {
         self.numbers.is_single()
     }
+
+    fn unrounded(&self, row: usize) -> Option<i128> {
+        self.numbers.unrounded((self.pick)(row)?)
+    }
 }
 
 /// Cells of which some are missing, whatever they hold.
@@ -183,7 +187,7 @@ impl<F: Fn(usize) -> bool + Send + Sync> Numbers for Masked<Boxed<'_>, F> {
         self.cells.is_single()
     }
 
-    fn unrounded(&self, row: usize) -> Option<u64> {
+    fn unrounded(&self, row: usize) -> Option<i128> {
         self.cells.unrounded(row)
     }
 }
@@ -222,7 +226,7 @@ impl Numbers for Chunked<Boxed<'_>> {
         self.0[0].1.is_single()
     }
 
-    fn unrounded(&self, row: usize) -> Option<u64> {
+    fn unrounded(&self, row: usize) -> Option<i128> {
         let (chunk, row) = self.at(row);
         chunk.unrounded(row)
     }

@@ -5,7 +5,8 @@ use std::hash::BuildHasher;
 use hashbrown::{DefaultHashBuilder, HashMap, HashTable};
 use unicode_normalization::UnicodeNormalization;
 
-use super::number;
+use super::schema::{ColumnKind, DateOrder};
+use super::{number, time};
 use crate::memory::{self, Cached, TryVec};
 use crate::{Error, Result};
 
@@ -22,10 +23,19 @@ pub(crate) fn folded(text: &str) -> Result<String> {
     Ok(folded)
 }
 
-/// What programs keep of a text when they read it as a value and save it again: `3.0` is `3`, and `true` is `1`.
-fn value_of(folded: &str) -> Option<u64> {
-    let value = number::boolean(folded).or_else(|| number::parse_plain(folded.as_bytes()))?;
-    (value.abs() < number::EXACT_INTEGERS).then_some((value + 0.0).to_bits())
+/// What programs keep of a text when they read it as a value and save it again: `3.0` is `3`, `true` is `1`, and
+/// `2024-03-05 00:00:00` is `2024-03-05`. It is the bits of a number, or of the seconds of a date or another time.
+fn value_of(text: &str) -> Option<(u8, u64)> {
+    let text = text.trim();
+    let (sort, value) = match number::boolean(text).or_else(|| number::parse_plain(text.as_bytes())) {
+        Some(number) => (0, number),
+        None => {
+            let time = time::parse(text, DateOrder::DayFirst)
+                .filter(|&time| time::parse(text, DateOrder::MonthFirst) == Some(time))?;
+            (1 + u8::from(ColumnKind::DateTime.takes(time.0)), time.1)
+        }
+    };
+    (value.abs() < number::EXACT_INTEGERS).then_some((sort, (value + 0.0).to_bits()))
 }
 
 /// The places in a list of names, which each call is given again.
@@ -41,7 +51,7 @@ pub(crate) struct NameIndex {
 #[derive(Debug, Default)]
 struct Loose {
     by_text: HashMap<String, Option<u32>>,
-    by_value: HashMap<u64, Option<u32>>,
+    by_value: HashMap<(u8, u64), Option<u32>>,
 }
 
 impl NameIndex {
@@ -64,7 +74,7 @@ impl NameIndex {
         }
         let Loose { by_text, by_value } = self.loose.get_or(|| Loose::new(names))?;
         let key = folded(text)?;
-        let found = by_text.get(&key).or_else(|| by_value.get(&value_of(&key)?));
+        let found = by_text.get(&key).or_else(|| by_value.get(&value_of(&key).or_else(|| value_of(text))?));
         Ok(found.and_then(|&place| Some(place? as usize)))
     }
 }
@@ -74,8 +84,10 @@ impl Loose {
         let mut loose = Self::default();
         loose.by_text.try_reserve(names.len()).map_err(|_| Error::OutOfMemory)?;
         for (place, name) in (0..).zip(names) {
-            let key = folded(name)?;
-            if let Some(value) = value_of(&key) {
+            // Models of version 0.1.0 name Python's bytes as Python shows them.
+            let key =
+                folded(name.strip_prefix("b'").and_then(|rest| rest.strip_suffix('\'')).unwrap_or(name))?;
+            if let Some(value) = value_of(&key).or_else(|| value_of(name)) {
                 loose.by_value.try_reserve(1).map_err(|_| Error::OutOfMemory)?;
                 loose.by_value.entry(value).and_modify(|shared| *shared = None).or_insert(Some(place));
             }

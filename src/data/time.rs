@@ -5,6 +5,7 @@ use std::fmt::{self, Display, Formatter};
 use chrono::format::{Parsed, StrftimeItems};
 use chrono::{DateTime, Datelike, NaiveDate, NaiveTime, Timelike};
 
+use super::number::parse_plain;
 use super::schema::{ColumnKind, DateOrder};
 
 const DAY: i64 = 86_400;
@@ -26,6 +27,8 @@ const MONTH_FIRST: [&str; 3] = ["%m/%d/%Y", "%m-%d-%Y", "%m/%d/%y"];
 const TIMES: [&str; 4] = ["%I:%M:%S %p", "%I:%M %p", "%H:%M:%S%.f", "%H:%M"];
 /// Outside ISO 8601, three numbers with another year are taken for a code.
 const LIKELY_YEARS: std::ops::Range<i32> = 1600..2300;
+/// The years that two digits can mean. 40 to 69 could be of either century.
+const CLEAR_SHORT_YEARS: std::ops::Range<i32> = 1970..2040;
 
 /// What one step of a time column's integers is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -65,6 +68,9 @@ fn seconds(whole: i64, nanoseconds: i64) -> f64 {
 /// The kind of time that the text is, and its seconds.
 pub(crate) fn parse(text: &str, order: DateOrder) -> Option<(ColumnKind, f64)> {
     let text = text.trim();
+    if let Some(seconds) = iso_duration(text) {
+        return Some((ColumnKind::Duration, seconds));
+    }
     let (mut kind, days, rest) = match (date(text, order), whole_days(text)) {
         (Some((date, rest)), _) => (ColumnKind::DateTime, date.to_epoch_days().into(), rest),
         (_, Some((days, rest))) => (ColumnKind::Duration, days, rest),
@@ -93,8 +99,8 @@ fn date(text: &str, order: DateOrder) -> Option<(NaiveDate, &str)> {
     let by_order = if order == DateOrder::DayFirst { &DAY_FIRST } else { &MONTH_FIRST };
     DATES.iter().chain(by_order).find_map(|format| {
         let (date, rest) = NaiveDate::parse_and_remainder(text, format).ok()?;
-        (LIKELY_YEARS.contains(&date.year()) || is_iso && text.len() - rest.len() == 10)
-            .then_some((date, rest))
+        let years = if format.ends_with('y') { CLEAR_SHORT_YEARS } else { LIKELY_YEARS };
+        (years.contains(&date.year()) || is_iso && text.len() - rest.len() == 10).then_some((date, rest))
     })
 }
 
@@ -102,6 +108,19 @@ fn date(text: &str, order: DateOrder) -> Option<(NaiveDate, &str)> {
 fn whole_days(text: &str) -> Option<(i64, &str)> {
     let (count, rest) = text.split_once(" day")?;
     Some((count.parse().ok()?, rest.trim_start_matches(['s', ','])))
+}
+
+/// A duration such as `P3DT4H` or `PT0.5S`. One with no `T`, such as `P3D`, is as likely a code.
+fn iso_duration(text: &str) -> Option<f64> {
+    let (days, mut rest) = text.strip_prefix('P')?.split_once('T').filter(|(_, clock)| !clock.is_empty())?;
+    let mut total =
+        if days.is_empty() { 0.0 } else { TimeUnit::Day.seconds(days.strip_suffix('D')?.parse().ok()?) };
+    for (unit, seconds) in [('H', 3600.0), ('M', 60.0), ('S', 1.0)] {
+        if let Some((count, after)) = rest.split_once(unit) {
+            (total, rest) = (total + parse_plain(count.as_bytes())? * seconds, after);
+        }
+    }
+    (rest.is_empty() && total.is_finite()).then_some(total)
 }
 
 fn time_of_day(text: &str) -> Option<(NaiveTime, &str)> {
@@ -180,15 +199,27 @@ mod tests {
             ("2024-03-04 19:00:00-05", Instant, MARCH_5),
             ("2024-03-05T00:00:00.000Z", Instant, MARCH_5),
             ("9999-12-31", DateTime, 253_402_214_400.0),
+            ("P1DT0H55M31.5S", Duration, 89_731.5),
             ("10:30", TimeOfDay, 37_800.0),
             ("-1 days +23:00:00", Duration, -3600.0),
             ("2 days, 0:00:05", Duration, 172_805.0),
         ] {
             assert_eq!(parse(text, DateOrder::DayFirst), Some((kind, seconds)), "{text}");
         }
-        for text in
-            ["", "1.2.3", "16:9", "2024-02-30", "2019-20", "1234-5-6", "2024-03-05x", "3 days ago", "é024-é"]
-        {
+        for text in [
+            "",
+            "1.2.3",
+            "16:9",
+            "5-Mar-55",
+            "PT",
+            "P3D",
+            "2024-02-30",
+            "2019-20",
+            "1234-5-6",
+            "2024-03-05x",
+            "3 days ago",
+            "é024-é",
+        ] {
             assert_eq!(parse(text, DateOrder::DayFirst), None, "{text}");
         }
     }

@@ -145,7 +145,7 @@ impl<'a> Words<'a> {
     }
 
     /// The words that would not be missing among numbers.
-    fn present(&self) -> impl Iterator<Item = (usize, &'a str)> + Clone {
+    pub fn present(&self) -> impl Iterator<Item = (usize, &'a str)> + Clone {
         self.used().filter(|(_, name)| !number::is_missing(name.trim().as_bytes()))
     }
 

@@ -52,9 +52,10 @@ pub(crate) fn discretise<'t>(
             Method::KMeans(_) => bisect(Stop::AtIntervals(usize::MAX)),
             Method::Optimal(most) => optimal_places(columns, scorer, list, most),
         }?;
-        let cut =
-            |&place: &usize| threshold::in_column(columns, column, [list[place - 1], list[place]].map(value));
-        let cuts = memory::collect(places.iter().map(cut))?;
+        let mut cuts = memory::with_capacity(places.len())?;
+        for place in places {
+            cuts.push(threshold::in_column(columns, column, [list[place - 1], list[place]].map(value))?);
+        }
         match method {
             Method::KMeans(most) if cuts.len() >= most => kmeans::merge_cuts(&cuts, most - 1, workers),
             _ => Ok(cuts),

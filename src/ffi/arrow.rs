@@ -12,6 +12,7 @@ use arrow_schema::{ArrowError, DataType, Field, TimeUnit as Unit};
 use super::pointers::{check_array, require_bookkeeping_room};
 use super::status::Outcome;
 use crate::data::{ColumnKind, Frame, Number, Series, TimeUnit};
+use crate::error::ensure;
 use crate::memory::{self, TryVec};
 use crate::{Error, Result};
 
@@ -68,7 +69,24 @@ unsafe fn read<'a>(
 
 fn joined<'a>(field: &Field, chunks: impl ExactSizeIterator<Item = &'a dyn Array>) -> Result<Series<'a>> {
     let mut parts = Frame::room_for(chunks.len())?;
+    let mut levels: Option<&ArrayRef> = None;
     for chunk in chunks {
+        if field.dict_is_ordered() == Some(true) {
+            let own = chunk.as_any_dictionary().values();
+            let (shorter, longer) =
+                levels.map_or(
+                    (own, own),
+                    |other| if other.len() < own.len() { (other, own) } else { (own, other) },
+                );
+            let agree = *longer.slice(0, shorter.len()) == **shorter;
+            ensure!(
+                agree,
+                Data,
+                "the chunks of column {:?} list different levels; give them one dictionary",
+                field.name()
+            );
+            levels = Some(longer);
+        }
         parts.push(series(chunk, field.name())?);
     }
     let mut whole = Series::concatenate(parts)?.named(memory::string(field.name())?);

@@ -52,7 +52,8 @@ pub struct cdtree_array {
     /// For CDTREE_INT64 cells of a `kind` of time, their unit: "D", "s", "ms", "us" or "ns". INT64_MIN is missing.
     /// With NULL, numbers of any type are seconds.
     pub unit: *const c_char,
-    /// Unless NULL, the cells are row numbers of this array, which has the values, and -1 is missing. If `kind` is
+    /// Unless NULL, the cells are row numbers of this array, which has the values; any other, such as -1, is
+    /// missing. If `kind` is
     /// "ordered", the values are the levels, lowest first.
     pub dictionary: *const cdtree_array,
     /// Not 0 if the source holds nothing but text, as a file does. Whole numbers in text are then numbers, not codes.

@@ -227,6 +227,24 @@ pub unsafe extern "C" fn cdtree_get_split_counts(
     guard(|| unsafe { copy_out(&model_of(tree)?.split_counts()?, counts, places, "counts") })
 }
 
+/// Writes what training saw of each column, as a sum: 1 if it had gaps, 2 if it was held as floats, and 4 if a
+/// threshold lies among values that floats cannot tell apart. A tree that version 0.1.0 saved gives -1. `places` is
+/// `cdtree_shape.cols`.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn cdtree_get_observed(
+    tree: Option<&cdtree_tree>,
+    observed: *mut i32,
+    places: usize,
+) -> cdtree_status {
+    guard(|| {
+        let model = model_of(tree)?;
+        let sums = (0..model.schema().columns.len())
+            .map(|col| model.observed(col).map_or(-1, |seen| seen.to_bits().into()));
+        // SAFETY: the header's rule on pointers.
+        unsafe { copy_out(&crate::memory::collect(sums)?, observed, places, "observed") }
+    })
+}
+
 /// Writes `count` nodes, from node `first` on.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn cdtree_get_nodes(

@@ -7,7 +7,7 @@ pub struct Observed {
     pub has_missing: bool,
     /// Whether the caller held it in single precision.
     pub is_single: bool,
-    /// Whether a threshold of the tree parts two training values that round to one float.
+    /// Whether a threshold of the tree lies among values that floats cannot tell apart.
     pub needs_doubles: bool,
 }
 

@@ -124,7 +124,7 @@ impl Brancher {
         }
         for Unread { node, first_child, column, missing, neighbours } in self.unread.drain(..) {
             if let Neighbours::Values(values) = neighbours {
-                let test = Test::Threshold(threshold::in_column(columns, column, values));
+                let test = Test::Threshold(threshold::in_column(columns, column, values)?);
                 tree.set_split(node, Split { column, test, missing }, first_child)?;
             }
         }

@@ -1,6 +1,11 @@
 //! The threshold between two neighbouring values.
 
+use std::sync::PoisonError;
+
 use crate::data::float_at_most;
+use crate::data::number::EXACT_INTEGERS;
+use crate::error::Result;
+use crate::memory::TryVec;
 use crate::table::columns::Columns;
 
 /// Which numbers near a midpoint read well.
@@ -16,13 +21,37 @@ enum Precision {
 }
 
 /// The threshold between two neighbouring values of a column.
-pub(crate) fn in_column(columns: &Columns, column: usize, [lower, upper]: [f64; 2]) -> f64 {
+pub(crate) fn in_column(columns: &Columns, column: usize, [lower, upper]: [f64; 2]) -> Result<f64> {
     let precision = match columns.schema.columns[column].kind {
         kind if kind.is_time() => Precision::Time,
         _ if columns.sample.x.is_single(column) => Precision::Single,
         _ => Precision::Double,
     };
-    between(lower, upper, precision)
+    let threshold = between(lower, upper, precision);
+    if precision == Precision::Double && needs_doubles(lower, upper) {
+        columns
+            .fine_thresholds
+            .lock()
+            .unwrap_or_else(PoisonError::into_inner)
+            .try_push((column, threshold))?;
+    }
+    Ok(threshold)
+}
+
+/// Whether rounding to floats merges the two values, or many of the whole numbers that lie between them.
+#[inline]
+fn needs_doubles(lower: f64, upper: f64) -> bool {
+    const WHOLE_FLOATS: f64 = (1 << f32::MANTISSA_DIGITS) as f64;
+    /// Rows in a gap of more steps of a float than this seldom fall on the one that holds the threshold.
+    const WIDE_GAP: f64 = 10_000.0;
+    let size = lower.abs().max(upper.abs());
+    let are_crowded = || {
+        upper - lower < WIDE_GAP * size / WHOLE_FLOATS
+            && size < EXACT_INTEGERS
+            && lower.fract() == 0.0
+            && upper.fract() == 0.0
+    };
+    lower as f32 == upper as f32 || size > WHOLE_FLOATS && (size > f32::MAX.into() || are_crowded())
 }
 
 /// The midpoint, or a rounder number near it, with `lower <= t < upper`.

@@ -1,5 +1,7 @@
 //! What growth only reads: how each column is stored and split, and y.
 
+use std::sync::{Arc, Mutex};
+
 use crate::data::{Sample, Schema};
 use crate::error::Result;
 use crate::kernels::codes::{Coded, MAX_CODED_COLUMNS, MAX_VALUES, Slots};
@@ -23,7 +25,6 @@ pub(crate) enum Store {
     /// Its place among a node's lists.
     List {
         place: usize,
-        has_missing: bool,
     },
     Codes(Coded),
     /// Nothing, since it cannot be split.
@@ -33,6 +34,7 @@ pub(crate) enum Store {
 pub(crate) struct Column {
     pub scale: Scale,
     pub store: Store,
+    pub has_missing: bool,
 }
 
 impl Column {
@@ -54,8 +56,8 @@ pub(crate) struct Listed {
 
 impl Listed {
     #[inline]
-    pub fn of(column: usize, Column { scale, store }: &Column) -> Option<Self> {
-        let Store::List { place, has_missing } = *store else { return None };
+    pub fn of(column: usize, &Column { ref scale, ref store, has_missing }: &Column) -> Option<Self> {
+        let Store::List { place } = *store else { return None };
         Some(Self { column, place, has_missing, is_ordered: matches!(scale, Scale::Ordered) })
     }
 }
@@ -75,6 +77,8 @@ pub(crate) struct Columns<'a> {
     /// The columns that have lists: first those that are split by thresholds, then the others.
     pub listed: Vec<Listed>,
     pub slots: Slots,
+    /// Columns and thresholds that were made so far, and that a float could not stand in for.
+    pub fine_thresholds: Arc<Mutex<Vec<(usize, f64)>>>,
 }
 
 impl<'a> Columns<'a> {
@@ -95,6 +99,7 @@ impl<'a> Columns<'a> {
             read: memory::collect(sample.read_columns(schema).map(|column| column as u32))?,
             listed: Vec::new(),
             slots: Slots::default(),
+            fine_thresholds: Arc::default(),
         };
         columns.lay_out(workers)?;
         Ok(columns)

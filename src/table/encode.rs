@@ -28,7 +28,7 @@ pub(super) fn encode<'a>(
 /// Moves the lists, each of `rows` entries, from their places `stride` apart in `room` to its start.
 pub(super) fn pack_lists(columns: &mut [Column], room: &mut [u32], stride: usize, rows: usize) {
     let places = columns.iter_mut().filter_map(|column| match &mut column.store {
-        Store::List { place, .. } => Some(place),
+        Store::List { place } => Some(place),
         _ => None,
     });
     for (packed, place) in places.enumerate() {
@@ -142,7 +142,7 @@ impl Encoder<'_> {
     fn encode<T: Value>(&self, column: usize, cells: &mut [u32], sorter: &mut Sorter) -> Result<Column> {
         let (kind, values): (_, &[T]) = (self.schema.columns[column].kind, bytemuck::cast_slice(cells));
         if kind == ColumnKind::Identifier {
-            return Ok(Column { scale: Scale::Nominal(0), store: Store::Constant });
+            return Ok(Column { scale: Scale::Nominal(0), store: Store::Constant, has_missing: false });
         }
         if !kind.is_ordered() {
             self.check_categories(column, values)?;
@@ -155,14 +155,15 @@ impl Encoder<'_> {
                 codes.values().len() < 2 && codes.codes.iter().all(|&code| code == codes.codes[0]);
             return Ok(Column {
                 scale,
+                has_missing: codes.codes.contains(&0),
                 store: if is_constant { Store::Constant } else { Store::Codes(codes) },
             });
         }
         let list = sorter.sort::<T>(cells)?;
         let has_missing = self.sample.x.get(self.sample.rows[entry::row(list[0])] as usize, column).is_nan();
-        let store = Store::List { place: column, has_missing };
+        let store = Store::List { place: column };
         if kind.is_ordered() {
-            return Ok(Column { scale: Scale::Ordered, store });
+            return Ok(Column { scale: Scale::Ordered, store, has_missing });
         }
         let categories = entry::count_runs(list) - usize::from(has_missing);
         ensure!(
@@ -170,7 +171,7 @@ impl Encoder<'_> {
             Limit,
             "categorical column {column} has more than {MAX_CATEGORIES} categories, the limit"
         );
-        Ok(Column { scale: Scale::Nominal(categories), store })
+        Ok(Column { scale: Scale::Nominal(categories), store, has_missing })
     }
 
     fn check_categories<T: Value>(&self, column: usize, values: &[T]) -> Result<()> {

@@ -24,7 +24,9 @@ pub(super) fn cut(
         let cut = |list: &mut [Entry]| cut_list(columns, index, list, &cuts).map(Some);
         match (column, list) {
             (Column { scale: Scale::Ordered, .. }, Some(list)) => cut(list),
-            (Column { scale: Scale::Ordered, store: Store::Codes(codes) }, _) => cut(&mut list_of(codes)?),
+            (Column { scale: Scale::Ordered, store: Store::Codes(codes), .. }, _) => {
+                cut(&mut list_of(codes)?)
+            }
             _ => Ok(None),
         }
     })?;
@@ -52,12 +54,12 @@ fn cut_list(
     starts.try_extend(cuts.iter().map(|&cut| present.partition_point(|&entry| value(entry) <= cut)))?;
     let store = match columns.all[column].store {
         _ if cuts.is_empty() && (missing == 0 || present.is_empty()) => Store::Constant,
-        Store::List { place, has_missing } if starts.len() > most_coded_values(columns.sample, column) => {
+        Store::List { place } if starts.len() > most_coded_values(columns.sample, column) => {
             present.iter_mut().for_each(|entry| *entry = entry::new(entry::row(*entry) as u32, false));
             starts
                 .iter()
                 .for_each(|&start| present[start] = entry::new(entry::row(present[start]) as u32, true));
-            Store::List { place, has_missing }
+            Store::List { place }
         }
         _ => {
             let mut codes = memory::zeroed(rows)?;
@@ -68,7 +70,7 @@ fn cut_list(
             Store::Codes(Coded::from_bins(codes, starts.len())?)
         }
     };
-    Ok(Column { scale: Scale::Intervals(cuts), store })
+    Ok(Column { scale: Scale::Intervals(cuts), store, has_missing: missing > 0 })
 }
 
 /// Sorts a coded column by counting.

@@ -36,6 +36,13 @@ impl<'a> Table<'a> {
         Ok(Self { columns, rows, lists })
     }
 
+    /// The table, whose fine thresholds now count as those of `other`. It must have no subsets.
+    pub fn noting_in(mut self, other: &Columns) -> Self {
+        Arc::get_mut(&mut self.columns).expect("the table has no subsets").fine_thresholds =
+            Arc::clone(&other.fine_thresholds);
+        self
+    }
+
     /// The table with each ordered column cut into intervals. `cuts` gives a column's rising cuts from the list of its
     /// values that are not missing. The table must be fresh from [`encode`](Self::encode), with no subsets.
     pub fn into_intervals(

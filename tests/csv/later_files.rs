@@ -143,6 +143,17 @@ fn rows_to_predict_do_not_vanish() {
 }
 
 #[test]
+fn an_index_may_start_again_or_have_been_read_once_before() {
+    for text in [",a,b\n0,9,1\n1,1,1\n0,8,1\n", "Unnamed: 0,a,b\n0,9,1\n1,1,1\n2,8,1\n"] {
+        assert_eq!(
+            next(&mut after("1,2,0\n3,4,1\n"), text).x,
+            array![[9.0, 1.0], [1.0, 1.0], [8.0, 1.0]],
+            "{text}"
+        );
+    }
+}
+
+#[test]
 fn the_index_of_pandas_is_skipped_for_a_model_without_names() {
     for text in [",a,b\n0,9,1\n1,1,1\n", ",a,b,y\n0,9,1,0\n1,1,1,1\n"] {
         assert_eq!(next(&mut after("1,2,0\n3,4,1\n"), text).x, array![[9.0, 1.0], [1.0, 1.0]], "{text}");
