@@ -237,6 +237,11 @@ typedef enum cdtree_csv_targets {
 } cdtree_csv_targets;
 
 /**
+ * A result in named columns of one length, each of numbers or of texts. The call that makes it lists the names.
+ */
+typedef struct cdtree_columns cdtree_columns;
+
+/**
  * Reads CSV files that share their columns. The first file sets each column's kind, and later files get the
  * same codes for the same text.
  */
@@ -1518,6 +1523,99 @@ enum cdtree_status cdtree_draw_bar(const struct cdtree_tree *tree,
                                    size_t *count);
 
 /**
+ * Frees columns. NULL is allowed.
+ */
+void cdtree_columns_free(struct cdtree_columns *columns);
+
+/**
+ * Reads the length of each column, and their number.
+ */
+enum cdtree_status cdtree_columns_get_shape(const struct cdtree_columns *columns, size_t *rows, size_t *cols);
+
+/**
+ * Reads the name of column `col`, and its kind: "text", or else "number", "integer" or "label", which are all read as
+ * numbers.
+ */
+enum cdtree_status cdtree_columns_get_name(const struct cdtree_columns *columns,
+                                           size_t col,
+                                           struct cdtree_text *name,
+                                           struct cdtree_text *kind);
+
+/**
+ * Writes the column of numbers that has this name. `places` is the number of rows.
+ */
+enum cdtree_status cdtree_columns_get_numbers(const struct cdtree_columns *columns,
+                                              const char *name,
+                                              double *numbers,
+                                              size_t places);
+
+/**
+ * Lends the column of texts that has this name, until the columns are freed. `places` is the number of rows.
+ */
+enum cdtree_status cdtree_columns_get_texts(const struct cdtree_columns *columns,
+                                            const char *name,
+                                            struct cdtree_text *texts,
+                                            size_t places);
+
+/**
+ * Says why each row gets its answer, in the one column "explanation", for `cdtree_columns_free`.
+ *
+ * `schema` may be NULL. For the rows of a `cdtree_table`, pass its own, which names the categories that the tree never
+ * saw.
+ */
+enum cdtree_status cdtree_explain(const struct cdtree_tree *tree,
+                                  const struct cdtree_matrix *x,
+                                  const struct cdtree_schema *schema,
+                                  struct cdtree_columns **out);
+
+/**
+ * Lists a rule for each leaf, and then for each multiway split where rows stop, for `cdtree_columns_free`.
+ *
+ * The columns are "node", "rule", "prediction", "rows", "support", "score", "mean", "lift", "weight" and
+ * "weighted_score". They count the training rows if `data` is NULL, and else its rows. If it has neither labels nor
+ * values, the figures that need them are NaN.
+ */
+enum cdtree_status cdtree_rules(const struct cdtree_tree *tree,
+                                const struct cdtree_dataset *data,
+                                struct cdtree_columns **out);
+
+/**
+ * Writes exact path-dependent SHAP values: for each row, for each column, one for each class, or one from a regressor.
+ * `places` is their number. A row's values and `cdtree_get_expected_value` add up to its probabilities, or its number.
+ */
+enum cdtree_status cdtree_shap_values(const struct cdtree_tree *tree,
+                                      const struct cdtree_matrix *x,
+                                      double *values,
+                                      size_t places);
+
+/**
+ * Writes what SHAP values start from: the mean answer over the training weight. `places` is the number of classes, or 1
+ * for a regressor.
+ */
+enum cdtree_status cdtree_get_expected_value(const struct cdtree_tree *tree,
+                                             double *values,
+                                             size_t places);
+
+/**
+ * Gives a classifier's accuracy on `data`, or a regressor's R squared.
+ */
+enum cdtree_status cdtree_score(const struct cdtree_tree *tree,
+                                const struct cdtree_dataset *data,
+                                double *score);
+
+/**
+ * Counts the rows of each true label that get each predicted one, by their weights.
+ *
+ * `*labels` has `*size` entries: the tree's classes and any others in `data`, rising. `(*counts)[t * *size + p]` is for
+ * the true label `(*labels)[t]` and the predicted `(*labels)[p]`. Both are for `cdtree_free_buffer`.
+ */
+enum cdtree_status cdtree_confusion_matrix(const struct cdtree_tree *tree,
+                                           const struct cdtree_dataset *data,
+                                           int32_t **labels,
+                                           double **counts,
+                                           size_t *size);
+
+/**
  * Makes a reader, for `cdtree_csv_reader_free`. `schema` may be NULL. Pass a tree's (`cdtree_get_schema`) to
  * read files for that tree: columns and categories are then matched to it by name.
  */
@@ -1556,6 +1654,15 @@ enum cdtree_status cdtree_csv_read_bytes(struct cdtree_csv_reader *reader,
  * Frees a table. NULL is allowed.
  */
 void cdtree_table_free(struct cdtree_table *table);
+
+/**
+ * Copies `count` of the table's `rows`, in that order, into a table with the same schema, for `cdtree_table_free`.
+ * Rows count from 0, and one may come more than once.
+ */
+enum cdtree_status cdtree_table_subset(const struct cdtree_table *table,
+                                       const size_t *rows,
+                                       size_t count,
+                                       struct cdtree_table **out);
 
 /**
  * Lends the table's rows, for `cdtree_fit` or for predicting. `x` is dense, row-major and of doubles. With no

@@ -9,6 +9,14 @@
 
 namespace cdtree {
 
+/// The rows of each true label that got each predicted one.
+struct ConfusionMatrix {
+    /// The tree's classes and any others that the rows have, in rising order.
+    Eigen::VectorXi labels;
+    /// (true, predicted), in the order of `labels`. Weighted rows count by their weight.
+    RowMajorMatrix counts;
+};
+
 /// What Classifier and CDTree share.
 template <class Self> class BasicClassifier : public Learner<Self, int32_t> {
 public:
@@ -46,6 +54,37 @@ public:
     }
     RowMajorMatrix predict_proba(const Table &table) const { return predict_proba(this->features_of(table)); }
 
+    template <class Rows = Dataset<int32_t>> ConfusionMatrix confusion_matrix(const Rows &rows) const {
+        const Dataset<int32_t> &data = this->later_rows(rows);
+        const cdtree_dataset view = data.view();
+        int32_t *labels = nullptr;
+        double *counts = nullptr;
+        const auto size = static_cast<Eigen::Index>(
+            detail::get<size_t>(cdtree_confusion_matrix, this->handle(), &view, &labels, &counts));
+        const detail::Owned<void> first(labels), second(counts);
+        return {Eigen::Map<Eigen::VectorXi>(labels, size), Eigen::Map<RowMajorMatrix>(counts, size, size)};
+    }
+    ConfusionMatrix confusion_matrix(const Matrix &x, Vector<int32_t> y) const {
+        return confusion_matrix({x, std::move(y)});
+    }
+
+    /// For each row, columns by classes. With expected_value(), they add up to its probabilities.
+    std::vector<RowMajorMatrix> shap_values(const Matrix &x) const {
+        const RowMajorMatrix flat = this->flat_shap_values(x, class_count());
+        const auto classes = static_cast<Eigen::Index>(class_count());
+        std::vector<RowMajorMatrix> by_row;
+        for (Eigen::Index row = 0; row < flat.rows(); ++row)
+            by_row.emplace_back(RowMajorMatrix::Map(flat.row(row).data(), flat.cols() / classes, classes));
+        return by_row;
+    }
+    std::vector<RowMajorMatrix> shap_values(const Table &table) const {
+        return shap_values(this->features_of(table));
+    }
+    /// What SHAP values start from, for each class.
+    Eigen::VectorXd expected_value() const {
+        return this->template fill<Eigen::VectorXd>(class_count(), cdtree_get_expected_value);
+    }
+
     size_t class_count() const { return this->shape().classes; }
     /// The training labels in rising order.
     Eigen::VectorXi classes() const {
@@ -63,10 +102,12 @@ public:
     Eigen::VectorXd node_class_rows(size_t node) const { return by_class(cdtree_get_node_class_rows, node); }
 
     /// The rising cuts that ID3 makes in each column with these settings. It builds nothing.
-    std::vector<std::vector<double>> find_cuts(const Dataset<int32_t> &training) const {
-        std::vector<size_t> offsets(training.view().x.cols + 1);
+    template <class Rows = Dataset<int32_t>>
+    std::vector<std::vector<double>> find_cuts(const Rows &training) const {
+        std::vector<size_t> offsets;
         double *cuts = nullptr;
-        this->train(training, nullptr, [&](cdtree_tree *tree, const cdtree_dataset *data) {
+        this->train(this->training_rows(training), [&](cdtree_tree *tree, const cdtree_dataset *data) {
+            offsets.resize(data->x.cols + 1);
             return cdtree_find_cuts(tree, data, offsets.data(), offsets.size(), &cuts);
         });
         return Tree::split(detail::Owned<double>(cuts).get(), offsets);
@@ -97,6 +138,12 @@ public:
         return fill<Eigen::VectorXd>(x.view().rows, cdtree_predict_values, &x.view());
     }
     Eigen::VectorXd predict(const Table &table) const { return predict(features_of(table)); }
+
+    /// Rows by columns. With expected_value(), a row's add up to its prediction.
+    RowMajorMatrix shap_values(const Matrix &x) const { return flat_shap_values(x, 1); }
+    RowMajorMatrix shap_values(const Table &table) const { return shap_values(features_of(table)); }
+    /// What SHAP values start from.
+    double expected_value() const { return fill<Eigen::VectorXd>(1, cdtree_get_expected_value)[0]; }
 };
 
 }  // namespace cdtree

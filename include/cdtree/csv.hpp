@@ -17,10 +17,20 @@ public:
 
     /// The features. A category is its code, a time is in seconds, and a missing value is NaN.
     Eigen::Map<const RowMajorMatrix> x() const {
-        return {static_cast<const double *>(data_.x.data), rows(), static_cast<Eigen::Index>(data_.x.cols)};
+        return {static_cast<const double *>(data_.x.data), rows(), cols()};
     }
 
     Eigen::Index rows() const { return static_cast<Eigen::Index>(data_.x.rows); }
+    Eigen::Index cols() const { return static_cast<Eigen::Index>(data_.x.cols); }
+    bool has_target() const { return data_.labels || data_.values; }
+
+    /// A copy of these rows, in this order, with the same schema. They are an Eigen vector, a std::vector or
+    /// a braced list.
+    template <class Rows> Table subset(const Rows &rows) const {
+        const Vector<size_t> list(rows, "rows");
+        return Table(detail::make<cdtree_table>(cdtree_table_subset, table_.get(), list.data(), list.size()));
+    }
+    Table subset(std::initializer_list<int64_t> rows) const { return subset(std::vector<int64_t>(rows)); }
 
     /// The target as class labels. Text is coded 0, 1, 2 and so on, as in schema().class_names.
     Eigen::Map<const Eigen::VectorXi> labels() const {
@@ -51,6 +61,8 @@ private:
 class CsvColumn {
 public:
     CsvColumn(int index) : index_(static_cast<size_t>(index)) {}
+    template <class T, class = detail::IfInteger<T>>
+    CsvColumn(T index) : index_(static_cast<size_t>(index)) {}
     CsvColumn(std::string name) : name_(std::move(name)), named_(true) {}
     CsvColumn(const char *name) : CsvColumn(std::string(name)) {}
 
@@ -60,6 +72,14 @@ private:
     std::string name_;
     bool named_ = false;
     size_t index_ = 0;
+};
+
+/// A braced list of columns, or a std::vector of their names or positions.
+struct CsvColumns {
+    CsvColumns(std::initializer_list<CsvColumn> columns) : list(columns) {}
+    template <class T> CsvColumns(const std::vector<T> &columns) : list(columns.begin(), columns.end()) {}
+
+    std::vector<CsvColumn> list;
 };
 
 /// Reads files that share their columns: the first sets each column's kind, and later ones get the same codes
@@ -79,14 +99,12 @@ public:
     CsvReader &set_target(CsvColumn column) { return set(target_, std::vector<CsvColumn>(1, column)); }
     CsvReader &set_target_kind(cdtree_csv_targets kind) { return set(options_.target_kind, kind); }
     /// Columns to read as categories even if they hold numbers.
-    CsvReader &set_categorical(std::initializer_list<CsvColumn> columns) {
-        return set(categorical_, columns);
-    }
+    CsvReader &set_categorical(const CsvColumns &columns) { return set(categorical_, columns.list); }
     /// Columns in which a word is an error.
-    CsvReader &set_numeric(std::initializer_list<CsvColumn> columns) { return set(numeric_, columns); }
+    CsvReader &set_numeric(const CsvColumns &columns) { return set(numeric_, columns.list); }
     /// Columns to leave out, such as a row number.
-    CsvReader &set_ignored(std::initializer_list<CsvColumn> columns) {
-        const std::vector<cdtree_csv_column> given(columns.begin(), columns.end());
+    CsvReader &set_ignored(const CsvColumns &columns) {
+        const std::vector<cdtree_csv_column> given(columns.list.begin(), columns.list.end());
         detail::check(cdtree_csv_reader_set_ignored(reader_.get(), given.data(), given.size()));
         return *this;
     }
@@ -112,8 +130,8 @@ private:
     }
 
     template <class Call, class... Source> Table read_with(Call call, Source... source) {
-        using Columns = std::vector<cdtree_csv_column>;
-        const Columns target(target_.begin(), target_.end()), numeric(numeric_.begin(), numeric_.end()),
+        using List = std::vector<cdtree_csv_column>;
+        const List target(target_.begin(), target_.end()), numeric(numeric_.begin(), numeric_.end()),
             categorical(categorical_.begin(), categorical_.end());
         cdtree_csv_options options = options_;
         options.target = target.empty() ? nullptr : target.data();

@@ -35,6 +35,9 @@ template <class To, class From> To convert(From number, const char *name, Eigen:
 template <class X>
 using is_in_memory = std::integral_constant<bool, (X::Flags & Eigen::DirectAccessBit) != 0>;
 
+/// Keeps a template to the integer types.
+template <class T> using IfInteger = typename std::enable_if<std::is_integral<T>::value>::type;
+
 }  // namespace detail
 
 /// The features, rows by columns: any dense Eigen object or a Frame, which must outlive this view.
@@ -82,25 +85,26 @@ template <class T> class Vector {
 public:
     Vector(std::initializer_list<T> items) : items_(items) {}
 
-    template <class U> Vector(const std::vector<U> &items) {
-        copy(items, static_cast<Eigen::Index>(items.size()));
+    /// Messages call it `name`.
+    template <class U> Vector(const std::vector<U> &items, const char *name = "y") {
+        copy(items, static_cast<Eigen::Index>(items.size()), name);
     }
 
-    template <class Y> Vector(const Eigen::DenseBase<Y> &y) {
+    template <class Y> Vector(const Eigen::DenseBase<Y> &y, const char *name = "y") {
         if (y.rows() > 1 && y.cols() > 1)
             throw Error(CDTREE_ERROR_SHAPE, "y or the weights have " + std::to_string(y.cols()) +
                                                 " columns; expected one number for each row");
-        copy(y.derived().eval().data(), y.size());
+        copy(y.derived().eval().data(), y.size(), name);
     }
 
     const T *data() const { return items_.data(); }
     size_t size() const { return items_.size(); }
 
 private:
-    template <class Items> void copy(const Items &items, Eigen::Index size) {
+    template <class Items> void copy(const Items &items, Eigen::Index size, const char *name) {
         items_.resize(static_cast<size_t>(size));
         for (size_t row = 0; row < items_.size(); ++row)
-            items_[row] = detail::convert<T>(items[row], "y", static_cast<Eigen::Index>(row));
+            items_[row] = detail::convert<T>(items[row], name, static_cast<Eigen::Index>(row));
     }
 
     std::vector<T> items_;

@@ -62,7 +62,12 @@ public:
                     levels.size());
     }
     /// Takes a column out of the features, as the one to predict.
-    Frame &set_target(const std::string &name) { return call(cdtree_frame_set_target, find(name)); }
+    Frame &set_target(const std::string &name) {
+        call(cdtree_frame_set_target, find(name));
+        has_target_ = true;
+        return *this;
+    }
+    bool has_target() const { return has_target_; }
 
     Eigen::Index rows() const { return Matrix(*this).rows(); }
     /// The features, until the frame is changed.
@@ -120,6 +125,7 @@ private:
 
     std::vector<std::shared_ptr<const void>> kept_;
     detail::Owned<cdtree_frame> frame_;
+    bool has_target_ = false;
 };
 
 }  // namespace cdtree

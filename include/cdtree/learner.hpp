@@ -18,6 +18,8 @@ struct PruningPath {
 };
 
 /// cdtree.h says what each setting means. Setters chain, and a failed call leaves the object as it was.
+///
+/// `Rows` are a Table, a Frame with a target, or `{x, y}` or `{x, y, weights}`.
 template <class Self, class Y> class Learner : public Tree {
 public:
     using Data = Dataset<Y>;
@@ -31,6 +33,9 @@ public:
     Self &set_min_weight_fraction_leaf(double share) { return set_double("min_weight_fraction_leaf", share); }
     Self &set_min_impurity_decrease(double fall) { return set_double("min_impurity_decrease", fall); }
     Self &set_max_features(int count) { return set_int("max_features", count); }
+    template <class T, class = detail::IfInteger<T>> Self &set_max_features(T count) {
+        return set_int("max_features", static_cast<int64_t>(count));
+    }
     Self &set_max_features(double share) { return set_double("max_features", share); }
     Self &set_max_features(const std::string &rule) { return set_word("max_features", rule); }
     Self &set_guide_rows(int64_t rows) { return set_int("guide_rows", rows); }
@@ -52,6 +57,10 @@ public:
         schema_.reset();
         return self();
     }
+    template <class T, class = detail::IfInteger<T>> Self &set_categorical(const std::vector<T> &columns) {
+        const Vector<size_t> list(columns, "the list of categorical columns");
+        return set_categorical(std::vector<size_t>(list.data(), list.data() + list.size()));
+    }
 
     /// `callback` is told the share of the work that is done, on the calling thread, and returns whether to
     /// go on. What it throws stops the work and reaches the caller.
@@ -65,24 +74,13 @@ public:
         return fit(Data(x, std::move(y), std::move(weights)));
     }
     Self &fit(const Data &training) { return build(training, nullptr, nullptr); }
-    Self &fit(const Table &training) { return build(rows_of(training, Y()), nullptr, training.c_schema()); }
-
+    Self &fit(const Table &training) { return build(training_rows(training)); }
     /// The frame has a target (Frame::set_target), which may be text.
-    Self &fit(const Frame &training) {
-        const auto schema = fresh_schema(training);
-        return build(Data(training, target_of(training, schema.get(), Y())), nullptr, schema.get());
-    }
+    Self &fit(const Frame &training) { return build(training_rows(training)); }
 
     /// Each row has a group, such as its patient. "auto" keeps the rows of one group in one fold.
-    Self &fit_with_groups(const Data &training, const Vector<int64_t> &groups) {
-        return build(training, nullptr, nullptr, &groups);
-    }
-    Self &fit_with_groups(const Table &training, const Vector<int64_t> &groups) {
-        return build(rows_of(training, Y()), nullptr, training.c_schema(), &groups);
-    }
-    Self &fit_with_groups(const Frame &training, const Vector<int64_t> &groups) {
-        const auto schema = fresh_schema(training);
-        return build(Data(training, target_of(training, schema.get(), Y())), nullptr, schema.get(), &groups);
+    template <class Rows = Data> Self &fit_with_groups(const Rows &training, const Vector<int64_t> &groups) {
+        return build(training_rows(training), &groups);
     }
 
     /// The validation rows prune the tree by reduced error, or guide "auto".
@@ -109,6 +107,30 @@ public:
         return target_of(frame, fitted_schema().get(), Y());
     }
 
+    /// A classifier's accuracy, or a regressor's R squared.
+    template <class Rows = Data> double score(const Rows &rows) const {
+        const Data &data = later_rows(rows);
+        const cdtree_dataset view = data.view();
+        return detail::get<double>(cdtree_score, handle(), &view);
+    }
+    double score(const Matrix &x, Vector<Y> y) const { return score(Data(x, std::move(y))); }
+
+    /// A rule for each leaf, counted on the training rows; cdtree_rules lists the columns.
+    Columns rules() const { return rules_on(nullptr); }
+    /// The same on other rows. With no target, they are only counted.
+    Columns rules(const Data &data) const {
+        const cdtree_dataset view = data.view();
+        return rules_on(&view);
+    }
+    Columns rules(const Matrix &x, Vector<Y> y) const { return rules(Data(x, std::move(y))); }
+    Columns rules(const Matrix &x) const { return rules(x, std::vector<Y>()); }
+    Columns rules(const Table &table) const {
+        return table.has_target() ? rules(later_rows(table)) : rules(features_of(table));
+    }
+    Columns rules(const Frame &frame) const {
+        return frame.has_target() ? rules(later_rows(frame)) : rules(Matrix(frame));
+    }
+
     /// A line for each changed setting that has no effect under the chosen algorithm.
     std::string unused_settings() const {
         const Handle tree = clone();
@@ -127,10 +149,10 @@ public:
     }
 
     /// The path for the tree that these settings grow. It builds nothing.
-    PruningPath cost_complexity_path(const Data &training) const {
+    template <class Rows = Data> PruningPath cost_complexity_path(const Rows &training) const {
         double *alphas = nullptr, *impurities = nullptr;
         size_t steps = 0;
-        train(training, nullptr, [&](cdtree_tree *tree, const cdtree_dataset *data) {
+        train(training_rows(training), [&](cdtree_tree *tree, const cdtree_dataset *data) {
             return cdtree_cost_complexity_path(tree, data, &alphas, &impurities, &steps);
         });
         const detail::Owned<double> first(alphas), second(impurities);
@@ -162,6 +184,35 @@ protected:
     Self &set_double(const char *name, double value) { return set(cdtree_set_double, name, value); }
     Self &set_word(const char *name, const std::string &value) {
         return set(cdtree_set_string, name, detail::c_str(value));
+    }
+
+    /// Rows to learn from, with the schema that they bring, if any.
+    struct Training {
+        std::shared_ptr<const Data> data;
+        std::shared_ptr<const cdtree_schema> schema;
+    };
+
+    /// The result borrows from the argument.
+    Training training_rows(const Data &data) const { return {borrowed(&data), nullptr}; }
+    Training training_rows(const Table &table) const {
+        return {std::make_shared<Data>(rows_of(table, Y())), borrowed(table.c_schema())};
+    }
+    Training training_rows(const Frame &frame) const {
+        auto schema = fresh_schema(frame);
+        const auto data = std::make_shared<Data>(frame, target_of(frame, schema.get(), Y()));
+        return {data, std::move(schema)};
+    }
+
+    /// Rows for the built tree, coded as it codes them.
+    const Data &later_rows(const Data &data) const { return data; }
+    Data later_rows(const Table &table) const {
+        features_of(table);
+        return rows_of(table, Y());
+    }
+    Data later_rows(const Frame &frame) const { return Data(frame, target_of(frame)); }
+
+    template <class Call> Handle train(const Training &training, Call call) const {
+        return train(*training.data, training.schema.get(), call);
     }
 
     /// Runs a C call that learns, on a copy of the handle that has the schema and the callback. Returns the
@@ -201,6 +252,14 @@ private:
         }
     };
 
+    template <class T> static std::shared_ptr<const T> borrowed(const T *object) {
+        return {std::shared_ptr<const T>(), object};
+    }
+
+    Columns rules_on(const cdtree_dataset *data) const {
+        return Columns(detail::make<cdtree_columns>(cdtree_rules, handle(), data));
+    }
+
     static Data rows_of(const Table &table, int32_t) { return Data(table.x(), table.labels()); }
     static Data rows_of(const Table &table, double) { return Data(table.x(), table.values()); }
 
@@ -229,6 +288,10 @@ private:
         for (size_t col : categorical_)
             detail::check(cdtree_schema_set_column(schema.get(), col, nullptr, 1, nullptr, 0));
         return {std::move(schema)};
+    }
+
+    Self &build(const Training &training, const Vector<int64_t> *groups = nullptr) {
+        return build(*training.data, nullptr, training.schema.get(), groups);
     }
 
     Self &build(const Data &training, const Data *validation, const cdtree_schema *schema,

@@ -2,6 +2,7 @@
 #ifndef CDTREE_TREE_HPP
 #define CDTREE_TREE_HPP
 
+#include "columns.hpp"
 #include "csv.hpp"
 #include "export.hpp"
 #include "frame.hpp"
@@ -15,6 +16,7 @@ public:
     std::vector<uint32_t> apply(const Matrix &x) const {
         return fill<std::vector<uint32_t>>(x.view().rows, cdtree_apply, &x.view());
     }
+    std::vector<uint32_t> apply(const Table &table) const { return apply(features_of(table)); }
 
     /// The nodes that each row visits, from the root on.
     std::vector<std::vector<uint32_t>> decision_paths(const Matrix &x) const {
@@ -22,6 +24,15 @@ public:
         const auto nodes = detail::make<uint32_t>(cdtree_decision_paths, handle(), &x.view(), offsets.data(),
                                                   offsets.size());
         return split(nodes.get(), offsets);
+    }
+    std::vector<std::vector<uint32_t>> decision_paths(const Table &table) const {
+        return decision_paths(features_of(table));
+    }
+
+    /// A text for each row: the outcome, and each column's value with the merged condition that it met.
+    std::vector<std::string> explain(const Matrix &x) const { return explain(x, nullptr); }
+    std::vector<std::string> explain(const Table &table) const {
+        return explain(table.x(), table.c_schema());
     }
 
     /// One row's answer and its node. It takes no lock and allocates nothing.
@@ -61,9 +72,14 @@ public:
     /// How "auto" scored the settings that it chose.
     cdtree_tuning tuning() const { return detail::get<cdtree_tuning>(cdtree_get_tuning, handle()); }
 
-    /// The tree as "text", "rules", "dot", "json" or "c".
+    /// The tree as "text", "rules", "dot", "json", "c" or "sql".
     std::string export_as(const std::string &format, const ExportOptions &options = ExportOptions()) const {
         return detail::export_tree(handle(), format, options);
+    }
+
+    /// The bytes of an ONNX file. Only the options' names apply.
+    std::string to_onnx(const ExportOptions &options = ExportOptions()) const {
+        return detail::to_onnx(handle(), options);
     }
 
     /// Writes the model file. An old file is replaced at once or not at all.
@@ -110,6 +126,18 @@ protected:
     Matrix features_of(const Table &table) const {
         detail::check(cdtree_schema_check_match(fitted_schema().get(), table.c_schema()));
         return table.x();
+    }
+
+    std::vector<std::string> explain(const Matrix &x, const cdtree_schema *schema) const {
+        return Columns(detail::make<cdtree_columns>(cdtree_explain, handle(), &x.view(), schema))
+            .texts("explanation");
+    }
+
+    /// Each row's SHAP values in one row: `outputs` for each column.
+    RowMajorMatrix flat_shap_values(const Matrix &x, size_t outputs) const {
+        RowMajorMatrix out(x.rows(), static_cast<Eigen::Index>(column_count() * outputs));
+        detail::check(cdtree_shap_values(handle(), &x.view(), out.data(), static_cast<size_t>(out.size())));
+        return out;
     }
 
     /// The result of a C call that ends in an array and its length.

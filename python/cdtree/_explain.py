@@ -1,5 +1,100 @@
 """The methods that explain a fitted tree."""
 
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from . import _c, _progress
+from ._labels import Labels, as_target
+from ._model import Model
+from ._native import ffi, lib
+from ._table import Features, as_vector
+from ._training import Training, as_weights
+
+Columns = dict[str, NDArray[Any]]
+
 
 class ExplainingMixin:
     """Part of every estimator."""
+
+    n_jobs: int | None
+    _fitted: Callable[[], Model]
+    _read: Callable[[Any], tuple[Model, Features]]
+    _training: Callable[[Any, Any, Any], Training]
+
+    def explain(self, X: Any) -> list[str]:
+        """A text for each row: the outcome, and each column's value with the merged condition that it met."""
+        model, x = self._read(X)
+        made = _made(lib.cdtree_explain, model._handle_for(self.n_jobs), _c.matrix(x), ffi.NULL)
+        return _columns(made)["explanation"].tolist()
+
+    def rules(self, X: Any = None, y: Any = None, sample_weight: Any = None) -> Columns:
+        """A rule for each leaf, as columns for `pandas.DataFrame`.
+
+        They are `node`, `rule`, `prediction`, `rows`, `support`, `score`, `mean`, `lift`, `weight` and
+        `weighted_score`, counted on the training rows, or on `X` and `y`. `X` alone only counts rows. `score` is
+        the rule's accuracy, or its R² against the variance of all the rows.
+        """
+        if (X is None and y is not None) or (y is None and sample_weight is not None):
+            raise ValueError("rules takes y only with X, and sample_weight only with y")
+        model, x = (self._fitted(), None) if X is None else self._read(X)
+        data = None
+        if x is not None:
+            data = _c.Dataset(x, _answers(model, y), as_weights(sample_weight, "sample_weight", len(x)))
+        made = _made(
+            lib.cdtree_rules, model._handle_for(self.n_jobs), ffi.NULL if data is None else data.view()
+        )
+        return _columns(made, model.labels)
+
+    def shap_values(self, X: Any) -> _c.Doubles:
+        """Exact path-dependent SHAP values: rows by columns, and by classes for a classifier.
+
+        A row's values and `expected_value_` add up to its probabilities, or to its prediction.
+        """
+        model, x = self._read(X)
+        classes = () if model.labels is None else (len(model.class_codes),)
+        out = np.empty((len(x), model.columns.count, *classes))
+        return model._answers(lib.cdtree_shap_values, x, self.n_jobs, out)
+
+    @property
+    def expected_value_(self) -> _c.Doubles:
+        """What SHAP values start from: the mean training answer, for each class or for the one number."""
+        model = self._fitted()
+        return _c.filled(np.empty(len(model.class_codes) or 1), lib.cdtree_get_expected_value, model.handle)
+
+
+def _answers(model: Model, y: Any) -> _c.Codes | _c.Doubles:
+    if y is None:
+        return np.empty(0)
+    y = as_target(y)
+    if not len(y):
+        raise ValueError("y is empty")
+    return as_vector(y, "y") if model.labels is None else model.labels.encode(y, model.class_codes)
+
+
+def _made(function: Any, *arguments: Any) -> Any:
+    out = ffi.new("cdtree_columns **")
+    _progress.check(function(*arguments, out))
+    return out[0]
+
+
+def _columns(handle: Any, labels: Labels | None = None) -> Columns:
+    """A copy of the library's columns, which are then freed."""
+    with ffi.gc(handle, lib.cdtree_columns_free):
+        rows, name, columns = ffi.new("size_t *"), ffi.new("cdtree_text *"), {}
+        for index in range(_c.result("size_t", lib.cdtree_columns_get_shape, handle, rows)):
+            kind = _c.text(_c.result("cdtree_text", lib.cdtree_columns_get_name, handle, index, name))
+            key = _c.text(name)
+            if kind == "text":
+                texts = ffi.new("cdtree_text[]", rows[0])
+                _c.check(lib.cdtree_columns_get_texts(handle, key.encode(), texts, rows[0]))
+                columns[key] = np.array(list(map(_c.text, texts)), dtype=object)
+                continue
+            numbers = _c.filled(np.empty(rows[0]), lib.cdtree_columns_get_numbers, handle, key.encode())
+            if kind == "label" and labels is not None:
+                columns[key] = labels.decode(numbers.astype(np.int32))
+            else:
+                columns[key] = numbers.astype(np.intp) if kind == "integer" else numbers
+        return columns

@@ -30,7 +30,7 @@ class Training:
         y = as_target(y)
         self.labels: Labels | None
         self.labels, answers = Labels.learn(y) if classify else (None, as_vector(y, "y"))
-        self.data = _c.Dataset(x, answers, _weights(weights, "sample_weight", len(x)))
+        self.data = _c.Dataset(x, answers, as_weights(weights, "sample_weight", len(x)))
         self.handle = new_handle(lib.cdtree_new, -1, 0, 0.0)
         self.verbose = bool(params.get("verbose"))
         _settings.write(self.handle, params, self.data, self.labels)
@@ -54,7 +54,7 @@ class Training:
         check_like(source.shape, source.names, self.source.shape[1], self.source.names, owner)
         x = source.features(as_frame=isinstance(self.data.x, Frame) or source.names != self.source.names)
         answers = as_vector(y, "y_val") if self.labels is None else self.labels.encode(y, self.data.labels())
-        return _c.Dataset(x, answers, _weights(weights, "sample_weight_val", len(x)))
+        return _c.Dataset(x, answers, as_weights(weights, "sample_weight_val", len(x)))
 
     def fit(self, validation: _c.Dataset | None, groups: Any) -> Model:
         held_out = ffi.NULL if validation is None else validation.view()
@@ -79,7 +79,7 @@ class Training:
         watched(function, self.handle, self.data.view(), *arguments, verbose=self.verbose)
 
 
-def _weights(weights: Any, name: str, rows: int) -> _c.Doubles | None:
+def as_weights(weights: Any, name: str, rows: int) -> _c.Doubles | None:
     if weights is None:
         return None
     return as_vector(np.full(rows, weights) if isinstance(weights, Real) else weights, name)

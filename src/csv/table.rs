@@ -2,6 +2,8 @@
 
 use ndarray::Array2;
 
+use crate::error::ensure;
+use crate::memory::{self, TryVec};
 use crate::{Dataset, Error, Result, Schema};
 
 /// The target column of a [`Table`], one value for each row.
@@ -35,5 +37,24 @@ impl Table {
             TargetValues::Numbers(numbers) => Ok(Dataset::regression(&self.x, numbers)),
             TargetValues::None => Err(Error::Shape("the table has no target column".into())),
         }
+    }
+
+    /// A copy of these rows, in this order, with the same schema. A row may come more than once.
+    pub fn subset(&self, rows: &[usize]) -> Result<Self> {
+        let (count, columns) = self.x.dim();
+        let mut cells = memory::with_capacity(rows.len().saturating_mul(columns))?;
+        for &row in rows {
+            ensure!(row < count, Shape, "row {row} is out of range: the table has {count} rows");
+            cells.try_extend(self.x.row(row).iter().copied())?;
+        }
+        let y = match &self.y {
+            TargetValues::None => TargetValues::None,
+            TargetValues::Labels(y) => TargetValues::Labels(memory::collect(rows.iter().map(|&row| y[row]))?),
+            TargetValues::Numbers(y) => {
+                TargetValues::Numbers(memory::collect(rows.iter().map(|&row| y[row]))?)
+            }
+        };
+        let x = Array2::from_shape_vec((rows.len(), columns), cells).map_err(|_| Error::OutOfMemory)?;
+        Ok(Self { x, y, schema: self.schema.try_clone()? })
     }
 }

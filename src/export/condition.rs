@@ -10,7 +10,7 @@ use crate::{Result, Split, Test};
 
 const INFINITY: f64 = f64::INFINITY;
 
-pub(super) struct Condition {
+pub(crate) struct Condition {
     pub column: usize,
     /// Which of the values that are present pass.
     pub values: Values,
@@ -19,7 +19,7 @@ pub(super) struct Condition {
 }
 
 /// The lists rise. `Except` of nothing is every value, and `Among` nothing is none, for either kind of column.
-pub(super) enum Values {
+pub(crate) enum Values {
     /// `lower < x <= upper` for one of these.
     Within(Vec<[f64; 2]>),
     Among(Vec<f64>),
@@ -67,16 +67,32 @@ impl Condition {
         !self.missing && matches!(&self.values, Values::Among(codes) if codes.is_empty())
     }
 
-    /// In words, which end in "(or missing)" if that is so and `show_missing` asks for it.
+    /// Whether `value`, which is not missing, passes.
+    pub fn holds(&self, value: f64) -> bool {
+        match &self.values {
+            Values::Within(intervals) => {
+                intervals.iter().any(|&[lower, upper]| lower < value && value <= upper)
+            }
+            Values::Among(codes) => has(codes, value),
+            Values::Except(codes) => !has(codes, value),
+        }
+    }
+
+    /// Whether only a missing value passes.
+    pub fn needs_missing(&self) -> bool {
+        self.missing && matches!(&self.values, Values::Among(codes) if codes.is_empty())
+    }
+
+    /// In words that can stand between two "and"s.
+    pub fn term(&self, view: &View) -> impl Display {
+        let has_or = matches!(&self.values, Values::Within(intervals) if intervals.len() > 1);
+        let (open, close) = if has_or { ("(", ")") } else { ("", "") };
+        piece(move |f| write!(f, "{open}{}{close}", self.describe(view, true)))
+    }
+
+    /// In words, which end in "(or missing)" if that is so, the column had gaps, and `show_missing` asks for it.
     pub fn describe(&self, view: &View, show_missing: bool) -> impl Display {
         let name = view.column(self.column);
-        let membership = move |f: &mut Formatter, codes: &[f64], is: &str, is_in: &str| {
-            let names = joined(codes.iter().map(|&code| view.category(self.column, code).listed()), ", ");
-            match codes {
-                [_] => write!(f, "{name} {is} {names}"),
-                _ => write!(f, "{name} {is_in} {{{names}}}"),
-            }
-        };
         let range = move |&[lower, upper]: &[f64; 2]| {
             piece(move |f| -> fmt::Result {
                 if let Some(level) = view.only_level(self.column, [lower, upper]) {
@@ -92,17 +108,45 @@ impl Condition {
         };
         piece(move |f| {
             match &self.values {
-                Values::Among(codes) if codes.is_empty() && self.missing => {
-                    return write!(f, "{name} is missing");
-                }
+                _ if self.needs_missing() => return write!(f, "{name} is missing"),
                 Values::Except(codes) if codes.is_empty() => write!(f, "{name} is present")?,
                 Values::Within(intervals) => joined(intervals.iter().map(range), " or ").fmt(f)?,
-                Values::Among(codes) => membership(f, codes, "=", "in")?,
-                Values::Except(codes) => membership(f, codes, "!=", "not in")?,
+                Values::Among(codes) => write_set(f, view, self.column, codes, true)?,
+                Values::Except(codes) => write_set(f, view, self.column, codes, false)?,
             }
-            f.write_str(if self.missing && show_missing { " (or missing)" } else { "" })
+            let is_shown = self.missing && show_missing && view.had_gaps(self.column);
+            f.write_str(if is_shown { " (or missing)" } else { "" })
         })
     }
+}
+
+/// Says that a value `is_in` the codes, or is not, by listing them or else the column's other categories, if those are
+/// fewer. A value that is none of its categories is then called unseen.
+fn write_set(f: &mut Formatter, view: &View, column: usize, codes: &[f64], is_in: bool) -> fmt::Result {
+    let (name, known) = (view.column(column), view.model.schema().columns[column].categories.len());
+    let are_named = codes.iter().all(|code| (0.0..known as f64).contains(code));
+    let is_flipped = are_named && codes.len() > 1 && 2 * codes.len() > known;
+    let (own, others) = if is_flipped { (&[][..], 0..known) } else { (codes, 0..0) };
+    let listed = own.iter().copied().chain(others.map(|code| code as f64).filter(|&code| !has(codes, code)));
+    let names = joined(listed.clone().map(|code| view.category(column, code).listed()), ", ");
+    match (listed.take(2).count(), is_in != is_flipped) {
+        (0, _) if is_flipped => {
+            return write!(f, "{name} is {}", if is_in { "any seen category" } else { "unseen" });
+        }
+        (1, true) => write!(f, "{name} = {names}"),
+        (1, false) => write!(f, "{name} != {names}"),
+        (_, true) => write!(f, "{name} in {{{names}}}"),
+        (_, false) => write!(f, "{name} not in {{{names}}}"),
+    }?;
+    f.write_str(match (is_flipped, is_in) {
+        (false, _) => "",
+        (true, true) => " (nor unseen)",
+        (true, false) => " (or unseen)",
+    })
+}
+
+fn has(codes: &[f64], code: f64) -> bool {
+    codes.get(codes.partition_point(|&other| other < code)) == Some(&code)
 }
 
 impl Values {
@@ -114,8 +158,8 @@ impl Values {
 
     fn and(&self, other: &Self) -> Result<Self> {
         let among = |codes: &[f64], others: &[f64], wanted: bool| {
-            let is_other = |code| others.get(others.partition_point(|&other| other < code)) == Some(&code);
-            memory::collect(codes.iter().copied().filter(|&code| is_other(code) == wanted)).map(Self::Among)
+            memory::collect(codes.iter().copied().filter(|&code| has(others, code) == wanted))
+                .map(Self::Among)
         };
         match (self, other) {
             // Only the last condition of a rule has more than one interval, so this is linear.

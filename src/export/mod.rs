@@ -26,7 +26,15 @@ pub use colours::BarPart;
 pub use drawing::NodeDrawing;
 pub use options::{ExportFormat, ExportOptions, NodeLabels};
 use output::Output;
-use view::View;
+pub(crate) use {
+    condition::Condition,
+    names::Name,
+    numbers::{exact, exact_time},
+    output::{joined, piece, to_string},
+    rules::{Rule as PathRule, for_each_rule},
+    view::View,
+    walk::{Step, walk},
+};
 
 use crate::error::ensure;
 use crate::{Model, Result, memory};

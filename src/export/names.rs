@@ -6,7 +6,7 @@ use super::output::{escaped, is_unprintable, piece};
 
 /// What a column, a category or a class is called. It displays on one line.
 #[derive(Clone, Copy)]
-pub(super) enum Name<'a> {
+pub(crate) enum Name<'a> {
     Given(&'a str),
     Column(usize),
     Code(i32),

@@ -14,13 +14,13 @@ const PLAIN: Range<f64> = 1e-5..1e16;
 const MAX_PLACES: i32 = 325;
 
 /// The shortest form that reads back to the same value.
-pub(super) fn exact(value: f64) -> impl Display {
+pub(crate) fn exact(value: f64) -> impl Display {
     let is_plain = value == 0.0 || PLAIN.contains(&value.abs());
     piece(move |f| if is_plain { write!(f, "{}", value + 0.0) } else { write!(f, "{value:e}") })
 }
 
 /// A time, which is written to the microsecond. A finer one is a whole second and the rest.
-pub(super) fn exact_time(kind: ColumnKind, seconds: f64) -> impl Display {
+pub(crate) fn exact_time(kind: ColumnKind, seconds: f64) -> impl Display {
     piece(move |f| {
         // The midpoint of two times is often one bit off.
         if (seconds.next_down()..=seconds.next_up()).contains(&fixed(seconds, 6)) {

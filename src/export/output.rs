@@ -46,14 +46,14 @@ impl io::Write for JsonSink<'_> {
     }
 }
 
-pub(super) fn to_string(piece: impl Display) -> Result<String> {
+pub(crate) fn to_string(piece: impl Display) -> Result<String> {
     let mut out = Output::default();
     write!(out, "{piece}")?;
     Ok(out.text)
 }
 
 /// Text that `write` produces each time it is displayed.
-pub(super) fn piece(write: impl Fn(&mut Formatter) -> fmt::Result) -> impl Display {
+pub(crate) fn piece(write: impl Fn(&mut Formatter) -> fmt::Result) -> impl Display {
     struct Piece<F>(F);
 
     impl<F: Fn(&mut Formatter) -> fmt::Result> Display for Piece<F> {
@@ -64,7 +64,7 @@ pub(super) fn piece(write: impl Fn(&mut Formatter) -> fmt::Result) -> impl Displ
     Piece(write)
 }
 
-pub(super) fn joined(items: impl Iterator<Item: Display> + Clone, separator: &str) -> impl Display {
+pub(crate) fn joined(items: impl Iterator<Item: Display> + Clone, separator: &str) -> impl Display {
     piece(move |f| {
         let mut items = items.clone().enumerate();
         items.try_for_each(|(index, item)| write!(f, "{}{item}", if index == 0 { "" } else { separator }))

@@ -1,93 +1,108 @@
 //! If/then rules. Every row matches exactly one.
 
+use std::fmt::Display;
+
 use super::condition::Condition;
 use super::numbers::{percent, rows};
-use super::output::Output;
+use super::output::{Output, piece, to_string};
 use super::statistics::Statistics;
 use super::view::View;
-use super::walk::{Step, Visit, walk};
+use super::walk::{Step, walk_among};
 use crate::Result;
 use crate::memory::{self, TryVec};
 
+/// What the rows that end at one node have in common.
+#[derive(Clone, Copy)]
+pub(crate) struct Rule<'a> {
+    pub node: usize,
+    /// One for each column that is tested on the way, in order of first use.
+    pub conditions: &'a [Condition],
+    /// Whether its rows stop at a multiway split, which has no branch for them.
+    pub stops: bool,
+}
+
+impl Rule<'_> {
+    fn conclusion(&self, view: &View) -> impl Display {
+        piece(move |f| write!(f, "{} = {}", view.target(), view.prediction(self.node)))
+    }
+
+    /// The prediction, and what the node's training rows say of it.
+    pub fn outcome(&self, view: &View) -> Result<String> {
+        to_string(format_args!("{} {}", self.conclusion(view), Statistics::new(view, self.node)?.line()))
+    }
+}
+
+/// Visits the leaves, and then the multiway splits where a row can stop. It leaves out the subtrees that are not
+/// wanted.
+pub(crate) fn for_each_rule(
+    view: &View,
+    is_wanted: impl Fn(usize) -> bool,
+    mut on_rule: impl FnMut(Rule) -> Result<()>,
+) -> Result<()> {
+    let mut path = Path::new(view.model.schema().columns.len())?;
+    for stops in [false, true] {
+        walk_among(view.tree, 0, view.options.max_depth, &is_wanted, |step| {
+            let Step::Enter(visit) = step else {
+                path.pop();
+                return Ok(());
+            };
+            if let Some(edge) = visit.edge {
+                path.push(Condition::of_branch(edge.split, edge.branch)?)?;
+            }
+            let mut found =
+                |path: &Path| on_rule(Rule { node: visit.node, conditions: &path.conditions, stops });
+            match visit.split {
+                None if !stops => found(&path)?,
+                Some(split) if stops => {
+                    let Some(rest) = Condition::of_no_branch(split)? else { return Ok(()) };
+                    if !path.push(rest)?.is_impossible() {
+                        found(&path)?;
+                    }
+                    path.pop();
+                }
+                _ => {}
+            }
+            Ok(())
+        })?;
+    }
+    Ok(())
+}
+
 pub(super) fn write(out: &mut Output, view: &View) -> Result<()> {
-    let mut rules = Rules { out, view, path: Path::new(view.model.schema().columns.len())?, count: 0 };
-    rules.for_each_node(Rules::write_leaf)?;
-    rules.for_each_node(Rules::write_unseen)?;
+    let mut count = 0;
+    let write_rule = |rule: Rule| {
+        count += 1;
+        write!(out, "{}Rule {count} (node {}): ", if count > 1 { "\n" } else { "" }, rule.node)?;
+        match rule.stops {
+            true => writeln!(out, "for values not seen there in training")?,
+            false => write_figures(out, view, rule.node)?,
+        }
+        for (index, condition) in rule.conditions.iter().enumerate() {
+            let word = if index == 0 { "if  " } else { "and " };
+            writeln!(out, "  {word} {}", condition.describe(view, true))?;
+        }
+        let word = if rule.conditions.is_empty() { "always" } else { "then" };
+        writeln!(out, "  {word} {}", rule.conclusion(view))
+    };
+    for_each_rule(view, |_| true, write_rule)?;
     write!(out, "{}", view.unused_note())
 }
 
-struct Rules<'a> {
-    out: &'a mut Output,
-    view: &'a View<'a>,
-    path: Path,
-    count: usize,
-}
-
-impl Rules<'_> {
-    fn for_each_node(&mut self, write: fn(&mut Self, Visit) -> Result<()>) -> Result<()> {
-        walk(self.view.tree, 0, self.view.options.max_depth, |step| match step {
-            Step::Enter(visit) => {
-                if let Some(edge) = visit.edge {
-                    self.path.push(Condition::of_branch(edge.split, edge.branch)?)?;
-                }
-                write(self, visit)
-            }
-            Step::Leave(_) => {
-                self.path.pop();
-                Ok(())
-            }
-        })
+fn write_figures(out: &mut Output, view: &View, node: usize) -> Result<()> {
+    let statistics = Statistics::new(view, node)?;
+    let (own, all) = (view.tree.summary(node), view.tree.summary(0));
+    write!(out, "{}, support {}", rows(own.rows), percent(own.rows as f64 / all.rows as f64))?;
+    if let Some(share) = statistics.correct {
+        write!(out, ", confidence {}", percent(share))?;
     }
-
-    fn write_leaf(&mut self, Visit { node, split, .. }: Visit) -> Result<()> {
-        if split.is_some() {
-            return Ok(());
-        }
-        self.write_heading(node)?;
-        let (view, statistics) = (self.view, Statistics::new(self.view, node)?);
-        let (own, all) = (view.tree.summary(node), view.tree.summary(0));
-        write!(self.out, "{}, support {}", rows(own.rows), percent(own.rows as f64 / all.rows as f64))?;
-        if let Some(share) = statistics.correct {
-            write!(self.out, ", confidence {}", percent(share))?;
-        }
-        if view.is_weighted {
-            write!(self.out, ", weighted support {}", percent(own.weight / all.weight))?;
-        }
-        writeln!(self.out, "{}", statistics.line_end(""))?;
-        self.write_body(node)
+    if view.is_weighted {
+        write!(out, ", weighted support {}", percent(own.weight / all.weight))?;
     }
-
-    /// The rule for the rows that stop at a multiway split.
-    fn write_unseen(&mut self, Visit { node, split, .. }: Visit) -> Result<()> {
-        let Some(split) = split else { return Ok(()) };
-        let Some(rest) = Condition::of_no_branch(split)? else { return Ok(()) };
-        if !self.path.push(rest)?.is_impossible() {
-            self.write_heading(node)?;
-            writeln!(self.out, "for values not seen there in training")?;
-            self.write_body(node)?;
-        }
-        self.path.pop();
-        Ok(())
-    }
-
-    fn write_heading(&mut self, node: usize) -> Result<()> {
-        self.count += 1;
-        write!(self.out, "{}Rule {} (node {node}): ", if self.count > 1 { "\n" } else { "" }, self.count)
-    }
-
-    fn write_body(&mut self, node: usize) -> Result<()> {
-        for (index, condition) in self.path.conditions.iter().enumerate() {
-            let word = if index == 0 { "if  " } else { "and " };
-            writeln!(self.out, "  {word} {}", condition.describe(self.view, true))?;
-        }
-        let word = if self.path.conditions.is_empty() { "always" } else { "then" };
-        writeln!(self.out, "  {word} {} = {}", self.view.target(), self.view.prediction(node))
-    }
+    writeln!(out, "{}", statistics.line_end(""))
 }
 
 /// The conditions from the root to a node, merged by column, so a rule costs its own length and not its depth.
 struct Path {
-    /// One for each column that is tested, in order of first use.
     conditions: Vec<Condition>,
     /// By column: its place in `conditions`.
     places: Vec<Option<usize>>,

@@ -15,7 +15,7 @@ use crate::{ColumnKind, Model, Result, Split, Test, Tree};
 pub(super) const MISSING_NOTE: &str =
     "Unless marked, a missing value takes the first branch with the most rows.";
 
-pub(super) struct View<'a> {
+pub(crate) struct View<'a> {
     pub model: &'a Model,
     pub tree: &'a Tree,
     pub options: &'a ExportOptions<'a>,
@@ -152,11 +152,17 @@ impl<'a> View<'a> {
         if self.is_weighted { "weighted " } else { "" }
     }
 
-    /// Whether `branch` takes the missing values although [`MISSING_NOTE`] would send them elsewhere.
+    /// Whether a training row lacked a value in the column, or may have.
+    pub fn had_gaps(&self, column: usize) -> bool {
+        self.model.observed(column).is_none_or(|observed| observed.has_missing)
+    }
+
+    /// Whether `branch` takes the missing values of a column that had some, although [`MISSING_NOTE`] would send them
+    /// elsewhere.
     pub fn is_marked_missing(&self, node: usize, split: Split, branch: usize) -> bool {
         let children = self.tree.children(node);
         let largest = || children.clone().rev().max_by_key(|&child| self.tree.summary(child).rows);
-        branch == split.missing && largest() != Some(children.start + branch)
+        branch == split.missing && self.had_gaps(split.column) && largest() != Some(children.start + branch)
     }
 
     /// A closing paragraph that lists the identifier columns, or nothing.

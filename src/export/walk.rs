@@ -4,7 +4,7 @@ use crate::memory::{self, TryVec};
 use crate::{Result, Split, Tree};
 
 #[derive(Clone, Copy)]
-pub(super) struct Visit<'a> {
+pub(crate) struct Visit<'a> {
     pub node: usize,
     /// Counted from where the walk began.
     pub depth: usize,
@@ -15,23 +15,34 @@ pub(super) struct Visit<'a> {
 }
 
 #[derive(Clone, Copy)]
-pub(super) struct Edge<'a> {
+pub(crate) struct Edge<'a> {
     pub parent: usize,
     pub split: Split<'a>,
     pub branch: usize,
 }
 
-pub(super) enum Step<'a> {
+pub(crate) enum Step<'a> {
     /// Before the node's children.
     Enter(Visit<'a>),
     /// After them.
     Leave(Visit<'a>),
 }
 
-pub(super) fn walk<'a>(
+pub(crate) fn walk<'a>(
     tree: &'a Tree,
     root: usize,
     max_depth: Option<usize>,
+    on_step: impl FnMut(Step<'a>) -> Result<()>,
+) -> Result<()> {
+    walk_among(tree, root, max_depth, |_| true, on_step)
+}
+
+/// Leaves out each child that `is_wanted` refuses, with its subtree.
+pub(super) fn walk_among<'a>(
+    tree: &'a Tree,
+    root: usize,
+    max_depth: Option<usize>,
+    is_wanted: impl Fn(usize) -> bool,
     mut on_step: impl FnMut(Step<'a>) -> Result<()>,
 ) -> Result<()> {
     let visit = |node, depth, edge| Visit {
@@ -50,8 +61,11 @@ pub(super) fn walk<'a>(
         };
         let edge = Edge { parent: parent.node, split, branch };
         let child = visit(tree.children(parent.node).start + branch, parent.depth + 1, Some(edge));
-        on_step(Step::Enter(child))?;
-        path.try_extend([(parent, branch + 1), (child, 0)])?;
+        path.try_push((parent, branch + 1))?;
+        if is_wanted(child.node) {
+            on_step(Step::Enter(child))?;
+            path.try_push((child, 0))?;
+        }
     }
     Ok(())
 }

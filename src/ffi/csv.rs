@@ -226,6 +226,23 @@ pub extern "C" fn cdtree_table_free(table: Option<Box<cdtree_table>>) {
     drop(table);
 }
 
+/// Copies `count` of the table's `rows`, in that order, into a table with the same schema, for `cdtree_table_free`.
+/// Rows count from 0, and one may come more than once.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn cdtree_table_subset(
+    table: Option<&cdtree_table>,
+    rows: *const usize,
+    count: usize,
+    out: Option<&mut MaybeUninit<*mut cdtree_table>>,
+) -> cdtree_status {
+    guard(|| {
+        // SAFETY: the header's rule on pointers.
+        put_new(out, || {
+            Ok(cdtree_table(required(table, "table")?.0.subset(unsafe { input(rows, count, "rows") }?)?))
+        })
+    })
+}
+
 /// Lends the table's rows, for `cdtree_fit` or for predicting. `x` is dense, row-major and of doubles. With no
 /// target, `labels` and `values` are both NULL.
 #[unsafe(no_mangle)]

@@ -1,1 +1,7 @@
-//! Calls that explain a tree.
+//! Explanations, rules, SHAP values and scores.
+
+mod columns;
+
+mod fitted;
+
+pub use self::{columns::*, fitted::*};

@@ -1,47 +1,13 @@
 //! The printed rules, parsed and run.
 
-use cdtree::{ExportFormat, Model};
+#[path = "conditions.rs"]
+mod conditions;
 
+use cdtree::ExportFormat;
+
+use self::conditions::{complete_where_training_was, holds, tested_column};
 use crate::blueprint::every_test;
 use crate::samples;
-
-fn column_index(model: &Model, name: &str) -> usize {
-    let named = model.schema().columns.iter().position(|column| column.name == name);
-    named.unwrap_or_else(|| name.strip_prefix("x[").unwrap().strip_suffix(']').unwrap().parse().unwrap())
-}
-
-fn tested_column(model: &Model, condition: &str) -> usize {
-    let words: Vec<&str> = condition.split(' ').collect();
-    column_index(model, words[if words[1] == "<" { 2 } else { 0 }])
-}
-
-fn holds(model: &Model, condition: &str, row: &[f64]) -> bool {
-    let column = tested_column(model, condition);
-    let x = row[column];
-    if x.is_nan() {
-        return condition.ends_with(" (or missing)") || condition.ends_with(" is missing");
-    }
-    let number = |text: &str| text.parse::<f64>().unwrap();
-    let is_listed = |names: &[&str]| {
-        names.iter().map(|name| name.trim_matches(['{', '}', ','])).filter(|name| !name.is_empty()).any(
-            |name| {
-                let named = model.schema().columns[column].categories.iter().position(|known| known == name);
-                x == named.map_or_else(|| number(name), |code| code as f64)
-            },
-        )
-    };
-    condition.trim_end_matches(" (or missing)").split(" or ").any(|part| {
-        match &part.split(' ').collect::<Vec<_>>()[..] {
-            [_, "is", state] => *state == "present",
-            [_, "<=", upper] => x <= number(upper),
-            [_, ">", lower] => x > number(lower),
-            [lower, "<", _, "<=", upper] => number(lower) < x && x <= number(upper),
-            [_, "=" | "in", names @ ..] => is_listed(names),
-            [_, "!=", names @ ..] | [_, "not", "in", names @ ..] => !is_listed(names),
-            _ => panic!("cannot read {condition:?}"),
-        }
-    })
-}
 
 #[test]
 fn each_row_matches_the_rule_of_its_node_and_no_other() {
@@ -62,7 +28,7 @@ fn each_row_matches_the_rule_of_its_node_and_no_other() {
             }
             rules.push((node, conditions));
         }
-        for row in samples::probes(&model, 1000) {
+        for row in complete_where_training_was(&model, samples::probes(&model, 1000)) {
             let matching = rules.iter().filter(|(_, all)| all.iter().all(|text| holds(&model, text, &row)));
             let node = model.apply_row(&row).unwrap();
             assert_eq!(matching.map(|rule| rule.0).collect::<Vec<_>>(), [node], "{row:?} in\n{text}");
@@ -82,7 +48,7 @@ fn rules_give_support_and_confidence() {
   then play = yes
 ",
         "Rule 9 (node 0): for values not seen there in training
-  if   outlook not in {sunny, overcast, rain}
+  if   outlook is unseen
   then play = yes
 ",
         "  and  77.5 < humidity <= 80 (or missing)\n",
