@@ -179,13 +179,13 @@ impl Scorer<'_> {
             }
             // Each kind gets a loop of its own, free of the others' tests.
             (y @ NodeY::Classes { .. }, weights @ Some(_)) => {
-                Self { y, weights, ..*self }.gather_blocks(simd, blocks, out, stride)
+                Self { y, weights, ..*self }.gather_blocks(simd, entries, block, out, stride)
             }
             (y @ NodeY::Numbers(_), None) => {
-                Self { y, weights: None, ..*self }.gather_blocks(simd, blocks, out, stride)
+                Self { y, weights: None, ..*self }.gather_blocks(simd, entries, block, out, stride)
             }
             (y @ NodeY::Numbers(_), weights) => {
-                Self { y, weights, ..*self }.gather_blocks(simd, blocks, out, stride)
+                Self { y, weights, ..*self }.gather_blocks(simd, entries, block, out, stride)
             }
         }
     }
@@ -195,17 +195,24 @@ impl Scorer<'_> {
     fn gather_blocks<S: Simd>(
         &self,
         simd: S,
-        blocks: std::slice::ChunksExact<Entry>,
+        entries: &[Entry],
+        block: usize,
         out: &mut [f64],
         stride: usize,
     ) {
         let gathered =
             usize::from(self.weights.is_none())..if matches!(self.y, NodeY::Numbers(_)) { 3 } else { 2 };
-        for (index, entries) in blocks.enumerate() {
+        // One look at all the rows costs far less than one at each read.
+        let last = entry::row(entries.iter().fold(0, |last, &entry| entry.max(last)));
+        assert!(self.weights.is_none_or(|weights| last < weights.len()));
+        assert!(!matches!(self.y, NodeY::Numbers(moments) if last >= moments.len()));
+        // SAFETY: `add_with` reads the weights and the moments at these entries' rows, which the assertions checked.
+        let read = |terms: &[f64], entry| unsafe { *terms.get_unchecked(entry::row(entry)) };
+        for (index, entries) in entries.chunks_exact(block).enumerate() {
             let mut sums = [[0.0; LANES]; 3];
             let (vectors, tail) = entries.as_chunks::<LANES>();
             for vector in vectors {
-                let moments = self.add(simd, vector, &mut sums[..2]);
+                let moments = self.add_with(simd, vector, &mut sums[..2], read);
                 add_to(simd, &mut sums[2], moments.abs());
             }
             let mut totals = [(vectors.len() * LANES) as f64, 0.0, 0.0];
@@ -228,18 +235,36 @@ impl Scorer<'_> {
         }
     }
 
-    /// Adds one entry to each lane of `sums`, and returns their moments, if any.
+    /// Adds one entry to each lane of `sums`.
     #[inline(always)]
-    pub(super) fn add<S: Simd>(&self, simd: S, entries: &[Entry; LANES], sums: &mut [Lanes]) -> f64x8<S> {
+    pub(super) fn add<S: Simd>(&self, simd: S, entries: &[Entry; LANES], sums: &mut [Lanes]) {
+        self.add_with(
+            simd,
+            entries,
+            sums,
+            #[inline(always)]
+            |terms, entry| entry::ByRow::new(terms).get(entry >> 1),
+        );
+    }
+
+    /// The same, where `read` gives an entry's weight or moment from those of all rows. Returns the moments, if any.
+    #[inline(always)]
+    fn add_with<S: Simd>(
+        &self,
+        simd: S,
+        entries: &[Entry; LANES],
+        sums: &mut [Lanes],
+        read: impl Fn(&[f64], Entry) -> f64 + Copy,
+    ) -> f64x8<S> {
         let zero = splat(simd, 0.0);
         let weights = match self.weights {
-            Some(weights) => gather(simd, weights, entries),
+            Some(weights) => gather(simd, weights, entries, read),
             None => splat(simd, 1.0),
         };
         add_to(simd, &mut sums[0], weights);
         match self.y {
             NodeY::Numbers(moments) => {
-                let moments = gather(simd, moments, entries);
+                let moments = gather(simd, moments, entries, read);
                 add_to(simd, &mut sums[1], moments);
                 moments
             }
@@ -278,10 +303,15 @@ pub(super) fn widen<S: Simd>(simd: S, entries: &[Entry; LANES]) -> i64x8<S> {
 }
 
 #[inline(always)]
-fn gather<S: Simd>(simd: S, terms: &[f64], entries: &[Entry; LANES]) -> f64x8<S> {
-    let (terms, mut gathered) = (entry::ByRow::new(terms), [0.0; LANES]);
+fn gather<S: Simd>(
+    simd: S,
+    terms: &[f64],
+    entries: &[Entry; LANES],
+    read: impl Fn(&[f64], Entry) -> f64,
+) -> f64x8<S> {
+    let mut gathered = [0.0; LANES];
     for lane in 0..LANES {
-        gathered[lane] = terms.get(entries[lane] >> 1);
+        gathered[lane] = read(terms, entries[lane]);
     }
     f64x8::load_array(simd, gathered)
 }
