@@ -1,12 +1,13 @@
-# make            builds the libraries
-# make demo       runs the C++ example on Iris
-# make test       runs every test and linter
-# make install    installs into PREFIX, under DESTDIR if that is set
-# make accuracy   prints cross-validated scores beside those of four peers
-# make bench      times cdtree beside its peers
-# make header     regenerates include/cdtree.h from src/ffi
-# make settings   regenerates the lists of settings in the header and in docs/settings.md
-# make picture    redraws docs/tree.png
+# make                builds the libraries
+# make demo           runs the C++ example on Iris
+# make test           runs every test and linter
+# make test-postgres  runs the SQL export in PostgreSQL
+# make install        installs into PREFIX, under DESTDIR if that is set
+# make accuracy       prints cross-validated scores beside those of four peers
+# make bench          times cdtree beside its peers
+# make header         regenerates include/cdtree.h from src/ffi
+# make settings       regenerates the lists of settings in the header and in docs/settings.md
+# make picture        redraws docs/tree.png
 #
 # Each installs the Debian packages that it lacks, or names them if it may not.
 

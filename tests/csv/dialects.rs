@@ -233,7 +233,7 @@ fn a_second_delimiter_in_every_line_does_not_win() {
 #[test]
 fn a_list_inside_a_cell_is_not_the_delimiter() {
     for rows in ["0,a;b;c;d,0\n1,a;b;c;e,1\n", "0,a|b|c,n\n1,d|e|f,y\n", "0;a,b,c;n\n1;d,e,f;y\n"] {
-        let table = read(rows.repeat(50));
+        let table = read_with(Options { header: Header::Absent, ..Options::default() }, rows.repeat(50));
         assert_eq!((table.x.ncols(), column(&table, 0)[1]), (2, Some(1.0)), "{rows}");
     }
 }
