@@ -1616,6 +1616,45 @@ enum cdtree_status cdtree_confusion_matrix(const struct cdtree_tree *tree,
                                            size_t *size);
 
 /**
+ * Scores each of `folds` parts of `data` by a tree that is built on the others, in the one column "score", for
+ * `cdtree_columns_free`. There are fewer parts if the rows or the groups are too few.
+ *
+ * Each part has its share of every class or range of y. `groups` is NULL, or as for `cdtree_fit_with_groups`.
+ */
+enum cdtree_status cdtree_cross_validate(const struct cdtree_tree *tree,
+                                         const struct cdtree_dataset *data,
+                                         size_t folds,
+                                         const int64_t *groups,
+                                         size_t count,
+                                         struct cdtree_columns **out);
+
+/**
+ * Lists every step of cost-complexity pruning, from the whole tree down to its root, for `cdtree_columns_free`.
+ *
+ * The columns are "alpha" (the least "ccp_alpha" that takes the step), "leaves", "train_score", "cv_score" and
+ * "cv_std_error". It grows one tree on all of `data` and one for each fold, as `cdtree_cross_validate` deals them.
+ */
+enum cdtree_status cdtree_pruning_table(const struct cdtree_tree *tree,
+                                        const struct cdtree_dataset *data,
+                                        size_t folds,
+                                        const int64_t *groups,
+                                        size_t count,
+                                        struct cdtree_columns **out);
+
+/**
+ * Lists each column's best split of the rows of `data` that reach `node` of `built`, for `cdtree_columns_free`.
+ *
+ * `built` may be `tree` itself. For the root, 0, it may be NULL or have no tree. The columns are "column", "split",
+ * "gain", "gain_ratio", "threshold" (or NaN), "impurity" (the node's) and "eligible". That is 0 where the algorithm's
+ * own rules leave the column no split, and its best by gain alone stands in.
+ */
+enum cdtree_status cdtree_split_candidates(const struct cdtree_tree *tree,
+                                           const struct cdtree_dataset *data,
+                                           const struct cdtree_tree *built,
+                                           size_t node,
+                                           struct cdtree_columns **out);
+
+/**
  * Makes a reader, for `cdtree_csv_reader_free`. `schema` may be NULL. Pass a tree's (`cdtree_get_schema`) to
  * read files for that tree: columns and categories are then matched to it by name.
  */

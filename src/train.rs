@@ -29,13 +29,13 @@ pub fn fit(data: &Dataset, params: &Params) -> Result<Model> {
 
 /// A fit with more than [`fit`] takes. Nothing here but the schema, the groups and the validation set changes the tree.
 pub struct Trainer<'a, 'v> {
-    params: &'a Params,
-    schema: Option<&'a Schema>,
-    validation: Option<Dataset<'v>>,
-    groups: Option<&'a [i64]>,
-    threads: usize,
-    level: Level,
-    progress: Option<Progress<'a>>,
+    pub(crate) params: &'a Params,
+    pub(crate) schema: Option<&'a Schema>,
+    pub(crate) validation: Option<Dataset<'v>>,
+    pub(crate) groups: Option<&'a [i64]>,
+    pub(crate) threads: usize,
+    pub(crate) level: Level,
+    pub(crate) progress: Option<Progress<'a>>,
 }
 
 impl<'a, 'v> Trainer<'a, 'v> {
@@ -107,13 +107,7 @@ impl<'a, 'v> Trainer<'a, 'v> {
     /// Every step of cost-complexity pruning for the tree that [`fit`](Self::fit) would apply `ccp_alpha` to.
     pub fn cost_complexity_path(self, data: &Dataset) -> Result<CostComplexityPath> {
         let params = self.params;
-        ensure!(
-            params.algorithm != Algorithm::Auto && params.guide_rows == 0,
-            Parameter,
-            "the cost-complexity path needs ID3, C4.5 or CART with guide_rows 0; algorithm is {} and guide_rows is {}",
-            params.algorithm.name(),
-            params.guide_rows
-        );
+        require_cost_complexity_path(params)?;
         let (path, ..) = self.run(data, params, |data, table, workers| {
             let recipe = Recipe::new(params, data)?.before_cost_complexity();
             WeakestLinks::new(recipe.fit(table, &data.sample.rows, workers)?.tree())?.path()
@@ -129,7 +123,7 @@ impl<'a, 'v> Trainer<'a, 'v> {
     }
 
     /// Checks and encodes `data` for `job`. Returns its result with the schema and the labels.
-    fn run<T: Send>(
+    pub(crate) fn run<T: Send>(
         mut self,
         data: &Dataset,
         params: &Params,
@@ -166,6 +160,17 @@ impl<'a, 'v> Trainer<'a, 'v> {
         })?;
         Ok((result, schema, sample.labels))
     }
+}
+
+pub(crate) fn require_cost_complexity_path(params: &Params) -> Result<()> {
+    ensure!(
+        params.algorithm != Algorithm::Auto && params.guide_rows == 0,
+        Parameter,
+        "the cost-complexity path needs ID3, C4.5 or CART with guide_rows 0; algorithm is {} and guide_rows is {}",
+        params.algorithm.name(),
+        params.guide_rows
+    );
+    Ok(())
 }
 
 fn observed(columns: &Columns, tree: &Tree) -> Result<Vec<Observed>> {

@@ -159,6 +159,35 @@ public:
         return {{alphas, alphas + steps}, {impurities, impurities + steps}};
     }
 
+    /// The score() of each fold from a tree built on the others. The rows of one group share a fold.
+    template <class Rows = Data>
+    Eigen::VectorXd cross_validate(const Rows &rows, size_t folds = 5,
+                                   const Vector<int64_t> &groups = {}) const {
+        return learn_columns(rows, cdtree_cross_validate, folds, listed(groups), groups.size())
+            .numbers("score");
+    }
+    Eigen::VectorXd cross_validate(const Matrix &x, Vector<Y> y, size_t folds = 5) const {
+        return cross_validate(Data(x, std::move(y)), folds);
+    }
+
+    /// The leaves and the scores at each step of pruning; cdtree_pruning_table lists the columns.
+    template <class Rows = Data>
+    Columns pruning_table(const Rows &rows, size_t folds = 5, const Vector<int64_t> &groups = {}) const {
+        return learn_columns(rows, cdtree_pruning_table, folds, listed(groups), groups.size());
+    }
+    Columns pruning_table(const Matrix &x, Vector<Y> y, size_t folds = 5) const {
+        return pruning_table(Data(x, std::move(y)), folds);
+    }
+
+    /// Each column's best split of the rows that reach a node; cdtree_split_candidates lists the columns. The
+    /// root needs no tree.
+    template <class Rows = Data> Columns split_candidates(const Rows &rows, size_t node = 0) const {
+        return learn_columns(rows, cdtree_split_candidates, handle(), node);
+    }
+    Columns split_candidates(const Matrix &x, Vector<Y> y, size_t node = 0) const {
+        return split_candidates(Data(x, std::move(y)), node);
+    }
+
     /// An object with no tree, and with the settings that this tree was grown with: after "auto", its choice.
     Self fitted_settings() const {
         return holding(detail::make<cdtree_tree>(cdtree_fitted_settings, handle()));
@@ -254,6 +283,22 @@ private:
 
     template <class T> static std::shared_ptr<const T> borrowed(const T *object) {
         return {std::shared_ptr<const T>(), object};
+    }
+
+    template <class Rows, class Call, class... Args>
+    Columns learn_columns(const Rows &rows, Call call, Args... args) const {
+        detail::Owned<cdtree_columns> columns;
+        train(training_rows(rows), [&](cdtree_tree *tree, const cdtree_dataset *data) -> cdtree_status {
+            cdtree_columns *made = nullptr;
+            const cdtree_status status = call(tree, data, args..., &made);
+            columns.reset(made);
+            return status;
+        });
+        return Columns(std::move(columns));
+    }
+
+    static const int64_t *listed(const Vector<int64_t> &groups) {
+        return groups.size() ? groups.data() : nullptr;
     }
 
     Columns rules_on(const cdtree_dataset *data) const {

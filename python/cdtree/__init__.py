@@ -2,6 +2,7 @@
 
 from ._c import VERSION
 from ._estimators import DecisionTreeClassifier, DecisionTreeRegressor, load
+from ._explain import plot_pruning_table
 from ._export import export_graphviz, export_text, plot_tree
 
 __version__ = VERSION
@@ -11,5 +12,6 @@ __all__ = [
     "export_graphviz",
     "export_text",
     "load",
+    "plot_pruning_table",
     "plot_tree",
 ]

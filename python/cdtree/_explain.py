@@ -20,6 +20,7 @@ class ExplainingMixin:
     """Part of every estimator."""
 
     n_jobs: int | None
+    _model: Model | None
     _fitted: Callable[[], Model]
     _read: Callable[[Any], tuple[Model, Features]]
     _training: Callable[[Any, Any, Any], Training]
@@ -63,6 +64,51 @@ class ExplainingMixin:
         """What SHAP values start from: the mean training answer, for each class or for the one number."""
         model = self._fitted()
         return _c.filled(np.empty(len(model.class_codes) or 1), lib.cdtree_get_expected_value, model.handle)
+
+    def pruning_table(
+        self, X: Any, y: Any, sample_weight: Any = None, *, folds: int = 5, groups: Any = None
+    ) -> Columns:
+        """Every step of cost-complexity pruning with these settings, from the whole tree down to its root.
+
+        The columns are `alpha` (the least `ccp_alpha` that takes the step), `leaves`, `train_score`,
+        `cv_score` and `cv_std_error`. It grows one tree for each fold, and needs no `fit`.
+        """
+        return _columns(self._training(X, y, sample_weight).pruning_table(folds, groups))
+
+    def split_candidates(self, X: Any, y: Any, node: int = 0, sample_weight: Any = None) -> Columns:
+        """Each column's best split of the rows that reach `node`. The root needs no `fit`.
+
+        The columns are `column`, `split`, `gain`, `gain_ratio`, `threshold`, `impurity` (the node's) and
+        `eligible`, which is 0 where the algorithm's own rules leave the column no split.
+        """
+        return _columns(self._training(X, y, sample_weight).split_candidates(self._model, node))
+
+
+def plot_pruning_table(table: Any, ax: Any = None) -> Any:
+    """Draws the scores of a `pruning_table` against its leaves, and returns the matplotlib axes.
+
+    A dotted line lies one standard error below the best held-out score; the smallest tree that reaches it is
+    marked.
+    """
+    import matplotlib.pyplot as plt
+    from matplotlib.ticker import LogFormatter
+
+    ax = plt.gca() if ax is None else ax
+    names = ("alpha", "leaves", "train_score", "cv_score", "cv_std_error")
+    alpha, leaves, train, held_out, error = (np.asarray(table[name]) for name in names)
+    level = (held_out - error)[held_out.argmax()]
+    chosen = min(np.flatnonzero(held_out >= level), key=lambda step: leaves[step])
+    ax.plot(leaves, train, color="C0", label="training")
+    ax.plot(leaves, held_out, color="C1", label="cross-validated, ± 1 standard error")
+    ax.fill_between(leaves, held_out - error, held_out + error, color="C1", alpha=0.2, linewidth=0)
+    ax.axhline(level, color="grey", linestyle=":")
+    label = f"{leaves[chosen]} {'leaf' if leaves[chosen] == 1 else 'leaves'}, from alpha {alpha[chosen]:.3g}"
+    ax.plot(leaves[chosen], held_out[chosen], "o", color="C3", label=label)
+    ax.set(xscale="log", xlabel="leaves", ylabel="score")
+    ax.xaxis.set_major_formatter(LogFormatter())
+    ax.xaxis.set_minor_formatter(LogFormatter())
+    ax.legend()
+    return ax
 
 
 def _answers(model: Model, y: Any) -> _c.Codes | _c.Doubles:

@@ -1,7 +1,7 @@
 """The calls that learn from data."""
 
 from collections.abc import Mapping
-from numbers import Real
+from numbers import Integral, Real
 from typing import Any
 
 import numpy as np
@@ -75,8 +75,30 @@ class Training:
         self._run(lib.cdtree_cost_complexity_path, alphas, impurities, steps)
         return _c.taken(alphas[0], steps[0], float), _c.taken(impurities[0], steps[0], float)
 
+    def pruning_table(self, folds: int, groups: Any) -> Any:
+        """The library's columns, for the caller to free."""
+        numbers = None if groups is None else _group_numbers(groups)
+        listed = (ffi.NULL, 0) if numbers is None else (_c.pointer(numbers), len(numbers))
+        return self._columns(lib.cdtree_pruning_table, _count(folds, "folds"), *listed)
+
+    def split_candidates(self, model: Model | None, node: int) -> Any:
+        """The library's columns, for the caller to free."""
+        built = ffi.NULL if model is None else model.handle
+        return self._columns(lib.cdtree_split_candidates, built, _count(node, "node"))
+
+    def _columns(self, function: Any, *arguments: Any) -> Any:
+        out = ffi.new("cdtree_columns **")
+        self._run(function, *arguments, out)
+        return out[0]
+
     def _run(self, function: Any, *arguments: Any) -> None:
         watched(function, self.handle, self.data.view(), *arguments, verbose=self.verbose)
+
+
+def _count(value: Any, name: str) -> int:
+    if not isinstance(value, Integral) or not 0 <= int(value) < 2**63:
+        raise ValueError(f"{name} is {value!r}; it must be a whole number, and not negative")
+    return int(value)
 
 
 def as_weights(weights: Any, name: str, rows: int) -> _c.Doubles | None:

@@ -3,10 +3,11 @@
 import numpy as np
 import pandas as pd
 import pytest
+from sklearn import tree as peers
 from sklearn.datasets import load_diabetes, load_digits
 from sklearn.exceptions import NotFittedError
 
-from cdtree import DecisionTreeClassifier, DecisionTreeRegressor
+from cdtree import DecisionTreeClassifier, DecisionTreeRegressor, plot_pruning_table
 
 SIZES = pd.CategoricalDtype(["S", "M", "L", "XL"], ordered=True)
 
@@ -142,6 +143,39 @@ def test_shap_values_of_a_frame_add_up_on_any_threads(algorithm):
     values = tree.shap_values(new)
     np.testing.assert_allclose(values.sum(1) + tree.expected_value_, tree.predict_proba(new), atol=1e-12)
     np.testing.assert_array_equal(tree.set_params(n_jobs=3).shap_values(new), values)
+
+
+def test_a_pruning_table_has_the_trees_that_its_alphas_give():
+    X, y = loans(300)
+    table = pd.DataFrame(DecisionTreeRegressor(max_depth=4).pruning_table(X, y))
+    assert list(table) == ["alpha", "leaves", "train_score", "cv_score", "cv_std_error"]
+    for step in table.itertuples():
+        tree = DecisionTreeRegressor(max_depth=4, ccp_alpha=step.alpha).fit(X, y)
+        assert (tree.get_n_leaves(), tree.score(X, y)) == (step.leaves, pytest.approx(step.train_score))
+    with pytest.raises(ValueError, match="folds is -1"):
+        DecisionTreeRegressor().pruning_table(X, y, folds=-1)
+
+
+def test_the_plot_marks_the_smallest_tree_within_a_standard_error():
+    figure = pytest.importorskip("matplotlib.figure").Figure()
+    table = {"alpha": [0, 0.1, 0.2, 0.3], "leaves": [9, 5, 3, 1], "train_score": [1, 0.9, 0.85, 0.5]}
+    table |= {"cv_score": [0.7, 0.8, 0.78, 0.5], "cv_std_error": [0.03] * 4}
+    ax = plot_pruning_table(table, figure.subplots())
+    assert ax.lines[-1].get_xydata().tolist() == [[3, 0.78]]
+
+
+def test_split_candidates_are_scikit_learns_stumps_at_any_node():
+    X, y = load_diabetes(return_X_y=True, as_frame=True, scaled=False)
+    tree = DecisionTreeRegressor(max_depth=2).fit(X, y)
+    for node in range(tree.tree_.node_count):
+        rows = tree.decision_path(X)[:, node].toarray().ravel() > 0
+        table = tree.split_candidates(X, y, node)
+        assert list(table["column"]) == list(X)
+        for name, gain in zip(X, table["gain"], strict=True):
+            peer = peers.DecisionTreeRegressor(max_depth=1).fit(X.loc[rows, [name]], y[rows])
+            assert gain == pytest.approx(peer.score(X.loc[rows, [name]], y[rows]) * y[rows].var(ddof=0))
+    with pytest.raises(ValueError, match="7 nodes"):
+        tree.split_candidates(X, y, 7)
 
 
 def test_bad_calls_are_named():

@@ -1,7 +1,9 @@
-//! Explanations, rules, SHAP values and scores.
+//! Explanations, rules, SHAP values, scores, and tables of pruning steps and of splits.
 
 mod columns;
 
 mod fitted;
 
-pub use self::{columns::*, fitted::*};
+mod learning;
+
+pub use self::{columns::*, fitted::*, learning::*};

@@ -11,8 +11,10 @@ use crate::memory::{self, TryVec};
 use crate::random::mix;
 use crate::workers::Workers;
 
-/// The parts that the rows are dealt into.
+/// The parts that `"auto"` deals the rows into.
 pub(super) const FOLDS: usize = 5;
+/// A fold's number is a byte, whose last value stands for none.
+pub(crate) const MAX_FOLDS: usize = u8::MAX as usize;
 /// From this many rows on, the search is kept to the time of a few plain fits.
 pub(super) const LARGE: usize = 10_000;
 /// Copies share a fold once they make up one row in this many. Where most rows stand alone, the few copies come
@@ -25,7 +27,7 @@ const COMMON_COPIES: usize = 16;
 /// Copies are no accident if there are this many times more than independent columns would give.
 const EXCESS_COPIES: f64 = 4.0;
 
-pub(super) struct Folds {
+pub(crate) struct Folds {
     /// By row of `x`.
     pub of_row: Vec<u8>,
     /// The folds that have rows.
@@ -44,20 +46,26 @@ impl Folds {
 
     /// The rows of a group, or else copies of a row, share a fold. Otherwise like rows go to different folds, so each
     /// fold has its share of every class or of every range of y.
-    pub fn deal(sample: &Sample, schema: &Schema, seed: u64, workers: &Workers) -> Result<Self> {
+    pub fn deal(
+        sample: &Sample,
+        schema: &Schema,
+        count: usize,
+        seed: u64,
+        workers: &Workers,
+    ) -> Result<Self> {
         let columns = memory::collect(sample.read_columns(schema))?;
         let mut rows = sample.in_value_order(&sample.rows, &columns, workers)?;
         let mut sets = match sample.groups {
             Some(groups) => by_group(&mut rows, groups)?,
             None => by_copies(&rows, &columns, sample, schema, workers)?,
         };
-        let mut folds = Self { count: sets.len().min(FOLDS), sets: sets.len(), ..Self::none(sample)? };
+        let mut folds = Self { count: sets.len().min(count), sets: sets.len(), ..Self::none(sample)? };
         if sample.groups.is_none() {
             folds.distinct_share = sets.len() as f64 / sample.rows.len() as f64;
         }
         // Sets of about one size are dealt together, which keeps the folds even.
         sets.sort_unstable_by_key(|set| (Reverse(set.len().ilog2()), set.as_ptr()));
-        for (round, index) in sets.chunks(FOLDS).zip(0..) {
+        for (round, index) in sets.chunks(count).zip(0..) {
             let first = (mix(seed, index) % round.len() as u64) as usize;
             for (place, set) in round.iter().enumerate() {
                 set.iter()
@@ -88,7 +96,7 @@ fn by_group<'r>(rows: &'r mut [u32], groups: &[i64]) -> Result<Vec<&'r [u32]>> {
     ensure!(
         first_places.len() > 1 || rows.len() == 1,
         Data,
-        "groups puts every row in one group; \"auto\" needs at least two, so that it can hold one out"
+        "groups puts every row in one group; cross-validation needs at least two, so that it can hold one out"
     );
     rows.sort_unstable_by_key(|&row| first_places[&group(row)]);
     memory::collect(rows.chunk_by(|&a, &b| group(a) == group(b)))

@@ -4,7 +4,7 @@
 
 mod choice;
 mod curves;
-mod folds;
+pub(crate) mod folds;
 mod plan;
 mod search;
 

@@ -33,8 +33,11 @@ pub(crate) fn choose(
 ) -> Result<(Params, Option<Tuning>)> {
     let Data { sample, validation, schema } = data;
     let Plan { mut candidates, shrinkages, folds } = Plan::new(data, given)?;
-    let dealt =
-        if folds == 0 { Folds::none(sample) } else { Folds::deal(sample, schema, given.seed, workers) }?;
+    let dealt = if folds == 0 {
+        Folds::none(sample)
+    } else {
+        Folds::deal(sample, schema, FOLDS, given.seed, workers)
+    }?;
     if dealt.count == 1 {
         return Ok((candidates.swap_remove(0), None));
     }

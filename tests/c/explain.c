@@ -77,6 +77,29 @@ static void shap_values_and_scores_are_written(void) {
     cdtree_free(tree);
 }
 
+static void tables_are_learnt_without_a_tree(void) {
+    const cdtree_dataset data = rows_with(LABELS);
+    const int64_t groups[] = {1, 1, 2, 2};
+    cdtree_tree *tree;
+    cdtree_columns *columns;
+    double numbers[2];
+    OK(cdtree_new(-1, 0, 0, &tree));
+    OK(cdtree_cross_validate(tree, &data, 5, groups, 4, &columns));
+    OK(cdtree_columns_get_numbers(columns, "score", numbers, 2));
+    CHECK(numbers[0] + numbers[1] == 1.5);
+    cdtree_columns_free(columns);
+    OK(cdtree_pruning_table(tree, &data, 2, NULL, 0, &columns));
+    OK(cdtree_columns_get_numbers(columns, "alpha", numbers, 2));
+    CHECK(numbers[0] == 0 && numbers[1] == 0.375);
+    cdtree_columns_free(columns);
+    OK(cdtree_split_candidates(tree, &data, NULL, 0, &columns));
+    OK(cdtree_columns_get_numbers(columns, "threshold", numbers, 2));
+    CHECK(numbers[0] == 3.5 && isnan(numbers[1]));
+    cdtree_columns_free(columns);
+    FAILS(SHAPE, "groups has 3", cdtree_pruning_table(tree, &data, 2, groups, 3, &columns));
+    cdtree_free(tree);
+}
+
 static void a_tree_must_be_built(void) {
     const cdtree_dataset data = rows_with(LABELS);
     cdtree_tree *tree;
@@ -92,6 +115,7 @@ static void a_tree_must_be_built(void) {
 int main(void) {
     RUN(columns_are_read_by_name);
     RUN(shap_values_and_scores_are_written);
+    RUN(tables_are_learnt_without_a_tree);
     RUN(a_tree_must_be_built);
     return 0;
 }

@@ -99,6 +99,29 @@ static void a_subset_keeps_its_schema() {
     THROWS("rows is -1", loans.subset({-1}));
 }
 
+static void settings_are_cross_validated_and_splits_listed() {
+    const Table loans = CsvReader().read_bytes(LOANS);
+    Classifier tree;
+    // Each half is a fold, whichever comes first.
+    const VectorXd scores = tree.cross_validate(loans, 2, {0, 0, 0, 0, 1, 1, 1, 1});
+    const Table first = loans.subset({0, 1, 2, 3}), second = loans.subset({4, 5, 6, 7});
+    const double one = Classifier().fit(first).score(second), other = Classifier().fit(second).score(first);
+    CHECK(scores.size() == 2 && scores.sum() == one + other && scores.prod() == one * other);
+    CHECK(tree.cross_validate(loans).size() == 5 &&
+          tree.cross_validate(loans.x(), loans.labels(), 3).size() == 3);
+    THROWS("folds is 1", tree.cross_validate(loans, 1));
+
+    const cdtree::Columns steps = tree.pruning_table(loans);
+    CHECK(steps.numbers("leaves") == VectorXd::LinSpaced(3, 3, 1) &&
+          steps.numbers("train_score")[2] == 0.625);
+    CHECK(tree.pruning_table(loans.x(), loans.labels()).numbers("alpha") == steps.numbers("alpha"));
+    CHECK(tree.split_candidates(loans).texts("column") == Strings({"income", "job"}));
+    CHECK(
+        is_near(tree.split_candidates({loans.x(), loans.labels()}).numbers("gain")[1], 30.0 / 64 - 3.0 / 16));
+    THROWS("no tree yet", tree.split_candidates(loans, 1));
+    CHECK(tree.fit(loans).split_candidates(loans, 1).texts("split") == Strings({"income <= 50", ""}));
+}
+
 static void counts_and_lists_have_any_type() {
     const MatrixXd x = MatrixXd::Identity(4, 4);
     Classifier tree;
@@ -126,5 +149,6 @@ int main() {
     RUN(a_table_is_scored_and_explained);
     RUN(a_regressor_and_a_frame_are_too);
     RUN(a_subset_keeps_its_schema);
+    RUN(settings_are_cross_validated_and_splits_listed);
     RUN(counts_and_lists_have_any_type);
 }

@@ -7,10 +7,12 @@ mod blueprint;
 #[path = "../exports/conditions.rs"]
 mod conditions;
 mod explanations;
+mod pruning_table;
 mod rules;
 #[path = "../exports/samples.rs"]
 mod samples;
 mod shap;
+mod split_candidates;
 #[path = "../model_file/trained.rs"]
 mod trained;
 
