@@ -171,6 +171,16 @@ def test_a_plot_fills_its_figure(iris, size):
         assert 0.85 < np.ptp(inked) / is_inked.shape[1 - axis] < 0.995
 
 
+@pytest.mark.parametrize("has_gaps", [False, True])
+def test_only_a_column_that_had_gaps_says_where_they_go(has_gaps, ax):
+    X = [[1.0], [np.nan if has_gaps else 2.0], [3.0], [4.0]]
+    for weights in ([1, 1, 1, 1], [1, 1, 1, 9]):
+        tree = DecisionTreeClassifier().fit(X, [0, 0, 0, 1], weights)
+        plot_tree(tree, ax=ax)
+        assert tree.export("dot").count("missing") == has_gaps
+        assert sum("or missing" in text.get_text() for text in ax.texts) == has_gaps
+
+
 def test_a_plotted_bar_shows_the_classes(stump, ax):
     (root,) = plot_tree(stump, max_depth=0, ax=ax)
     ax.figure.canvas.draw()
