@@ -1352,6 +1352,11 @@ enum cdtree_status cdtree_get_shape(const struct cdtree_tree *tree, struct cdtre
 enum cdtree_status cdtree_get_depth(const struct cdtree_tree *tree, size_t *depth);
 
 /**
+ * Finds how many columns each node drew from, under `max_features`.
+ */
+enum cdtree_status cdtree_get_drawn_columns(const struct cdtree_tree *tree, size_t *count);
+
+/**
  * Counts the leaves.
  */
 enum cdtree_status cdtree_get_leaf_count(const struct cdtree_tree *tree, size_t *leaves);

@@ -10,6 +10,7 @@ from sklearn import get_config
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.exceptions import NotFittedError
 from sklearn.utils import Bunch
+from sklearn.utils.metadata_routing import UNUSED
 
 from . import _c, _settings, _text
 from ._explain import ExplainingMixin
@@ -31,6 +32,10 @@ class BaseDecisionTree(ExplainingMixin, BaseEstimator):
     n_jobs: int | None
     _model: Model | None = None
     _defaults: ClassVar[dict[str, Any]]
+    # scikit-learn would take `check_input` for metadata to route.
+    __metadata_request__fit: ClassVar = {"check_input": UNUSED}
+    __metadata_request__predict: ClassVar = {"check_input": UNUSED}
+    __metadata_request__predict_proba: ClassVar = {"check_input": UNUSED}
 
     def __init_subclass__(cls, **options: Any) -> None:
         super().__init_subclass__(**options)
@@ -48,27 +53,28 @@ class BaseDecisionTree(ExplainingMixin, BaseEstimator):
         sample_weight_val: Any = None,
         *,
         groups: Any = None,
+        check_input: bool = True,
     ) -> Self:
         """Grows a tree. A fit that fails or is interrupted leaves the previous tree in place.
 
         `X_val` and `y_val` prune it by reduced error; "auto" chooses its settings on them instead. Rows of
-        one of the `groups` share a fold of "auto".
+        one of the `groups` share a fold of "auto". Input is checked whatever `check_input` says.
         """
         training = self._training(X, y, sample_weight)
         validation = training.validation(X_val, y_val, sample_weight_val, type(self).__name__)
         return self._adopt(training.fit(validation, groups))
 
-    def predict(self, X: Any) -> NDArray[Any]:
+    def predict(self, X: Any, check_input: bool = True) -> NDArray[Any]:
         """Each row's label, or its number."""
         model, x = self._read(X)
         return model.predict(x, self.n_jobs)
 
-    def apply(self, X: Any) -> NDArray[np.intp]:
+    def apply(self, X: Any, check_input: bool = True) -> NDArray[np.intp]:
         """The node where each row ends: a leaf, or a multiway split that never saw the row's value."""
         model, x = self._read(X)
         return model.apply(x, self.n_jobs)
 
-    def decision_path(self, X: Any) -> Any:
+    def decision_path(self, X: Any, check_input: bool = True) -> Any:
         """A sparse matrix of rows by nodes, with 1 where the row visits the node."""
         model, x = self._read(X)
         nodes, offsets = model.paths(x, self.n_jobs)
@@ -91,6 +97,11 @@ class BaseDecisionTree(ExplainingMixin, BaseEstimator):
     def feature_importances_(self) -> _c.Doubles:
         """Each column's share of the total fall in impurity."""
         return self._fitted().importances()
+
+    @property
+    def max_features_(self) -> int:
+        """The number of columns that `max_features` stood for."""
+        return self._fitted().count(lib.cdtree_get_drawn_columns)
 
     @property
     def tree_(self) -> Tree:

@@ -106,7 +106,7 @@ class DecisionTreeClassifier(ClassifierMixin, BaseDecisionTree):
         self.n_jobs = n_jobs
         self.verbose = verbose
 
-    def predict_proba(self, X: Any) -> _c.Doubles:
+    def predict_proba(self, X: Any, check_input: bool = True) -> _c.Doubles:
         """Rows by classes, in the order of `classes_`."""
         model, x = self._read(X)
         return model.probabilities(x, self.n_jobs)

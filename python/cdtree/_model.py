@@ -45,7 +45,7 @@ class Model:
 
     @cached_property
     def tree(self) -> Tree:
-        return Tree(self.handle, _schema.booleans(self.handle))
+        return Tree(self.handle, self.columns)
 
     def params(self) -> dict[str, Any]:
         """The parameters that it was grown with; after "auto", those that were chosen."""

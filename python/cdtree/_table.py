@@ -131,6 +131,8 @@ def check_like(shape: tuple[int, int], names: Names, count: int, expected: Names
     if expected and not names:
         message = f"X does not have valid feature names, but {owner} was fitted with feature names"
         warnings.warn(message, stacklevel=5)
+    elif names and not expected:
+        warnings.warn(f"X has feature names, but {owner} was fitted without feature names", stacklevel=5)
     if shape[1] == count:
         return
     if not (names and expected):

@@ -6,8 +6,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from . import _c, _float32, _schema
+from . import _c, _float32, _progress, _schema
 from ._native import ffi, lib
+from ._table import Columns
 
 Indices = NDArray[np.intp]
 
@@ -45,7 +46,7 @@ class Tree:
 
     n_outputs = 1
 
-    def __init__(self, handle: Any, booleans: set[int]) -> None:
+    def __init__(self, handle: Any, columns: Columns) -> None:
         shape = _c.result("cdtree_shape", lib.cdtree_get_shape, handle)
         c_nodes = ffi.new("cdtree_node[]", shape.nodes)
         _c.check(lib.cdtree_get_nodes(handle, 0, shape.nodes, c_nodes))
@@ -54,14 +55,15 @@ class Tree:
 
         kinds = [is_leaf, test == lib.CDTREE_THRESHOLD, test == lib.CDTREE_PRESENT]
         threshold = np.select(kinds, [_UNDEFINED, nodes["threshold"], np.inf], np.nan)
+        booleans = list(_schema.booleans(handle))
         # One-hot columns are usually boolean, and scikit-learn sends False left.
         self._left_branch = np.zeros(shape.nodes, np.intp)
-        for index in np.flatnonzero(np.isnan(threshold) & np.isin(nodes["column"], list(booleans))).tolist():
+        for index in np.flatnonzero(np.isnan(threshold) & np.isin(nodes["column"], booleans)).tolist():
             node = c_nodes[index]
             if node.children == 2 and node.operand_count + node.right_operand_count == 2:
                 threshold[index], self._left_branch[index] = 0.5, node.operands[0]
 
-        self._handle, self._nodes, self._classes = handle, nodes, shape.classes
+        self._handle, self._columns, self._nodes, self._classes = handle, columns, nodes, shape.classes
         self.node_count: int = shape.nodes
         self.n_features: int = shape.cols
         self.n_classes: Indices = _frozen(np.array([max(shape.classes, 1)]), np.intp)
@@ -105,6 +107,24 @@ class Tree:
         _c.filled(shares, lib.cdtree_get_node_probabilities, self._handle, 0, self.node_count)
         shares.flags.writeable = False
         return shares
+
+    def apply(self, X: Any) -> Indices:
+        """The node where each row ends."""
+        x = self._columns.read(X, "Tree")
+        nodes = np.empty(len(x), np.uint32)
+        _progress.check(lib.cdtree_apply(self._handle, _c.matrix(x), _c.pointer(nodes), len(nodes)))
+        return nodes.astype(np.intp)
+
+    def predict(self, X: Any) -> _c.Doubles:
+        """Rows by classes, or by 1: the `value` of the node where each row ends."""
+        return self.value[self.apply(X), 0]
+
+    def compute_node_depths(self) -> NDArray[np.int64]:
+        """Each node's depth, counted from 1 at the root."""
+        depths = np.ones(self.node_count, np.int64)
+        for node in np.flatnonzero(self._nodes["children"]).tolist():
+            depths[self.children(node)] = depths[node] + 1
+        return depths
 
     def class_weights(self, node: int) -> _c.Doubles:
         """The training weight of each class at a classifier's `node`."""

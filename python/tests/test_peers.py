@@ -4,6 +4,7 @@ import runpy
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 import pytest
 import sklearn.tree
 from numpy.testing import assert_allclose, assert_array_equal
@@ -144,3 +145,21 @@ def test_regression_equals_the_reference_regressor(seed):
     reference.fit(X, y)
     ours = cdtree.DecisionTreeRegressor(**params).fit(X, y)
     assert_allclose(ours.predict(X), reference.predict(X), atol=1e-12)
+
+
+@pytest.mark.parametrize("name", ["DecisionTreeClassifier", "DecisionTreeRegressor"])
+def test_the_lower_level_calls_agree_with_scikit_learn(name):
+    rng = np.random.default_rng(5)
+    X = rng.normal(size=(600, 10)).astype(np.float32)
+    y = (X[:, 0] + X[:, 1] * X[:, 2] + rng.normal(size=600) > 0).astype(int)
+    ours = getattr(cdtree, name)(max_depth=4).fit(X, y, check_input=False)
+    theirs = ours.to_sklearn()
+    assert_array_equal(ours.tree_.apply(X), theirs.tree_.apply(X))
+    assert_array_equal(ours.tree_.predict(X), theirs.tree_.predict(X))
+    assert_array_equal(ours.tree_.compute_node_depths(), theirs.tree_.compute_node_depths())
+    assert_array_equal(ours.predict(X, check_input=False), theirs.predict(X))
+    for max_features in [None, "sqrt", "log2", 4, 0.55]:
+        counts = [type(tree)(max_features=max_features).fit(X, y).max_features_ for tree in (ours, theirs)]
+        assert counts[0] == counts[1]
+    with pytest.warns(UserWarning, match="fitted without feature names"):
+        ours.predict(pd.DataFrame(X).add_prefix("x"))

@@ -236,9 +236,10 @@ pub unsafe extern "C" fn cdtree_table_subset(
     out: Option<&mut MaybeUninit<*mut cdtree_table>>,
 ) -> cdtree_status {
     guard(|| {
-        // SAFETY: the header's rule on pointers.
         put_new(out, || {
-            Ok(cdtree_table(required(table, "table")?.0.subset(unsafe { input(rows, count, "rows") }?)?))
+            // SAFETY: the header's rule on pointers.
+            let rows = unsafe { input(rows, count, "rows") }?;
+            Ok(cdtree_table(required(table, "table")?.0.subset(rows)?))
         })
     })
 }

@@ -9,7 +9,7 @@ use cdtree_test::*;
 use super::handle::{cdtree_tree, model_of};
 use super::pointers::{check_places, output, put};
 use super::status::{Outcome, cdtree_status, guard};
-use crate::{Error, Model, Split, Test, Tuning};
+use crate::{ColumnKind, Error, Model, Split, Test, Tuning};
 
 /// The sizes that a built tree's arrays have.
 #[repr(C)]
@@ -182,6 +182,19 @@ pub extern "C" fn cdtree_get_depth(
     depth: Option<&mut MaybeUninit<usize>>,
 ) -> cdtree_status {
     guard(|| put(depth, "depth", model_of(tree)?.depth()?))
+}
+
+/// Finds how many columns each node drew from, under `max_features`.
+#[unsafe(no_mangle)]
+pub extern "C" fn cdtree_get_drawn_columns(
+    tree: Option<&cdtree_tree>,
+    count: Option<&mut MaybeUninit<usize>>,
+) -> cdtree_status {
+    guard(|| {
+        let model = model_of(tree)?;
+        let read = model.schema().columns.iter().filter(|column| column.kind != ColumnKind::Identifier);
+        put(count, "count", model.params().max_features.of(read.count()))
+    })
 }
 
 /// Counts the leaves.

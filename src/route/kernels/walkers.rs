@@ -53,6 +53,7 @@ impl Walkers {
         let mut walkers = Self::new(nodes);
         while dispatch!(level, simd => walkers.keep_marked(simd)) {
             for _ in 1..stride {
+                #[expect(clippy::redundant_closure, reason = "a call through `&step` is not inlined")]
                 walkers.step(
                     #[inline(always)]
                     |node, row| step(node, row),
