@@ -35,8 +35,8 @@ class ExplainingMixin:
         """A rule for each leaf, as columns for `pandas.DataFrame`.
 
         They are `node`, `rule`, `prediction`, `rows`, `support`, `score`, `mean`, `lift`, `weight` and
-        `weighted_score`, counted on the training rows, or on `X` and `y`. `X` alone only counts rows. `score` is
-        the rule's accuracy, or its R² against the variance of all the rows.
+        `weighted_score`, counted on the training rows, or on `X` and `y`. `X` alone only counts rows.
+        `score` is the rule's accuracy, or its R² against the variance of all the rows.
         """
         if (X is None and y is not None) or (y is None and sample_weight is not None):
             raise ValueError("rules takes y only with X, and sample_weight only with y")
