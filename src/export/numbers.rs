@@ -34,6 +34,13 @@ pub(crate) fn exact_time(kind: ColumnKind, seconds: f64) -> impl Display {
 
 /// `value` rounded to `places` decimal places; below 0, to tens, hundreds and so on.
 pub(super) fn fixed(value: f64, places: i32) -> f64 {
+    // Far from a half, the product's own rounding cannot matter, and the division is of two exact numbers.
+    if let Some(unit) = u32::try_from(places).ok().and_then(|places| 10u64.checked_pow(places)) {
+        let scaled = value * unit as f64;
+        if scaled.abs() < 1e12 && (scaled.round() - scaled).abs() < 0.499 {
+            return scaled.round() / unit as f64;
+        }
+    }
     // A form that does not fit has more digits than a double, so it would round nothing.
     let mut buffer = [0; MAX_PLACES as usize + 20];
     let mut cursor = Cursor::new(&mut buffer[..]);
@@ -128,6 +135,18 @@ mod tests {
         assert_eq!(shown(1e10 + 0.25, 0.5), 1e10 + 0.25);
         assert_eq!(shown(-1.234_56e-12, 2e-12), -1.235e-12);
         assert_eq!(shown(1e300, 1e-300), 1e300);
+    }
+
+    #[test]
+    fn rounding_is_that_of_the_printed_decimal() {
+        for step in -4000..4000 {
+            for (value, places) in
+                [(f64::from(step) / 800.0, 2), (f64::from(step).powi(3) / 7.0, step % 12 + 11)]
+            {
+                let printed = format!("{value:.*}", places as usize);
+                assert_eq!(fixed(value, places), printed.parse::<f64>().unwrap(), "{value} to {places}");
+            }
+        }
     }
 
     #[test]
