@@ -48,7 +48,6 @@ impl Walkers {
     /// Takes each row whose node is marked [`GOES_ON`] by `step(node, row)` until it stays where it is, and looks at
     /// which rows have arrived every `stride` steps.
     #[inline(always)]
-    #[allow(clippy::redundant_closure, reason = "it has the step inlined")]
     pub fn finish(level: Level, nodes: &mut [u32], stride: usize, step: impl Fn(u32, usize) -> u32) {
         let mut walkers = Self::new(nodes);
         while dispatch!(level, simd => walkers.keep_marked(simd)) {
