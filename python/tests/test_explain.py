@@ -126,9 +126,7 @@ def test_shap_values_are_the_shap_packages(estimator, load, settings):
     X, y = load(return_X_y=True)
     X = X.astype(np.float32)
     tree = estimator(**settings).fit(X, y, sample_weight=1 + np.arange(len(y)) % 3)
-    copy = tree.to_sklearn()
-    copy.tree_.threshold[:] = tree.tree_.threshold
-    peer = shap.TreeExplainer(copy)
+    peer = shap.TreeExplainer(tree.to_sklearn())
     values, expected = tree.shap_values(X[:100]), peer.shap_values(X[:100])
     assert values.shape == expected.shape and tree.expected_value_.shape == np.shape(peer.expected_value)
     np.testing.assert_allclose(values, expected, atol=1e-9)

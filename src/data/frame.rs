@@ -179,7 +179,7 @@ impl<'a> Frame<'a> {
     }
 
     /// Where each of the schema's columns is: by name if both sides have names, and else by position.
-    fn positions(&self, schema: &Schema) -> Result<Vec<Option<usize>>> {
+    pub(crate) fn positions(&self, schema: &Schema) -> Result<Vec<Option<usize>>> {
         let (wanted, found) =
             (memory::collect(schema.columns.iter().map(|column| &*column.name))?, self.names()?);
         if [&wanted, &found].iter().all(|names| names.iter().any(|name| !name.is_empty())) {

@@ -2,8 +2,9 @@
 
 use fearless_simd::Level;
 
-use crate::data::{Cells, Matcher, Matrix, Schema};
+use crate::data::{Matrix, Schema};
 use crate::model::Model;
+use crate::predict::Predictor;
 use crate::workers::{Progress, Workers};
 use crate::{Result, memory};
 
@@ -41,21 +42,14 @@ impl<'m> Explainer<'m> {
     /// The node where each row ends. It refuses what a prediction would.
     pub(super) fn ends(&self, x: Matrix) -> Result<Vec<u32>> {
         self.schema.map_or(Ok(()), |schema| self.model.schema().check_match(schema))?;
-        let (predictor, mut ends) = (self.model.predictor(self.threads), memory::zeroed(x.rows())?);
-        self.go_on.map_or(predictor, |go_on| predictor.cancellable(go_on)).nodes(x, &mut ends)?;
+        let mut ends = memory::zeroed(x.rows())?;
+        self.predictor().nodes(x, &mut ends)?;
         Ok(ends)
     }
 
-    /// Runs `job` on the cells of the columns that the tree tests, once [`ends`](Self::ends) has accepted `x`.
-    pub(super) fn with_cells<T>(
-        &self,
-        x: Matrix,
-        keeps_unseen: bool,
-        job: impl FnOnce(Cells) -> Result<T>,
-    ) -> Result<T> {
-        let model = self.model;
-        let matcher = Matcher { schema: model.schema(), indexes: model.category_indexes(), keeps_unseen };
-        job(x.coded(matcher, model.router().tested_columns(), self.threads, None)?.cells())
+    pub(super) fn predictor(&self) -> Predictor<'m> {
+        let predictor = self.model.predictor(self.threads);
+        self.go_on.map_or(predictor, |go_on| predictor.cancellable(go_on))
     }
 
     /// Runs `job`, which should take about `work` nanoseconds.

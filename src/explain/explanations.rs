@@ -3,7 +3,6 @@
 use std::fmt::{self, Display, Formatter};
 
 use super::explainer::Explainer;
-use crate::data::spelling::find_columns;
 use crate::data::{Cells, Column, ColumnKind, Frame, Matrix, Schema};
 use crate::export::{
     Condition, ExportOptions, Name, PathRule, View, exact, exact_time, for_each_rule, piece, to_string,
@@ -35,7 +34,7 @@ impl Explainer<'_> {
             _ => None,
         };
         let schema = self.schema.unwrap_or(model.schema());
-        self.with_cells(x, true, |cells| {
+        self.predictor().with_cells(x, true, |cells| {
             let values = OwnValues { view: &view, cells, schema, spellings: spellings.as_ref() };
             let work = ends.len().saturating_mul(WORK_PER_LINE * (1 + model.router().mean_depth));
             self.on_workers(1, work, |workers| {
@@ -78,17 +77,14 @@ struct Spellings {
 impl Spellings {
     fn new(model: &Model, frame: &Frame, threads: usize) -> Result<Self> {
         let known = &model.schema().columns;
-        let wanted = memory::collect(known.iter().map(|column| &*column.name))?;
-        let found = memory::collect(frame.columns().iter().map(|series| series.name()))?;
-        let are_named = [&wanted, &found].iter().all(|names| names.iter().any(|name| !name.is_empty()));
-        let positions = are_named.then(|| find_columns(&wanted, &found)).transpose()?;
+        let positions = frame.positions(model.schema())?;
         let read = model.router().tested_columns().iter().filter(|&&column| known[column].has_names());
-        let read = read
-            .filter_map(|&column| Some((column, positions.as_ref().map_or(Some(column), |at| at[column])?)));
+        let read = read.filter_map(|&column| Some((column, positions[column]?)));
 
         // Read as a first table, a column of categories keeps its spellings, and an identifier is skipped.
         let mut copy = frame.every(1)?;
-        (0..found.len()).for_each(|position| copy.column_mut(position).declare(ColumnKind::Identifier));
+        (0..frame.columns().len())
+            .for_each(|position| copy.column_mut(position).declare(ColumnKind::Identifier));
         read.clone().for_each(|(_, position)| copy.column_mut(position).declare(ColumnKind::Categorical));
         let (mut schema, codes) = Matrix::Frame(&copy).learnt(&Schema::default(), threads, None)?;
         let mut columns = memory::filled(known.len(), Default::default())?;

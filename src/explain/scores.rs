@@ -63,7 +63,7 @@ impl Explainer<'_> {
     ) -> Result<T> {
         self.model.require_task(matches!(data.y, Target::Labels(_)))?;
         let ends = self.ends(data.x)?;
-        self.with_cells(data.x, false, |x| {
+        self.predictor().with_cells(data.x, false, |x| {
             job(&Sample::training(&Rows::new(x, data), &ClassWeight::Uniform)?, &ends)
         })
     }

@@ -67,7 +67,7 @@ impl Explainer<'_> {
         let plan = Plan::new(self.model)?;
         let points = gauss_legendre(plan.longest_rule.div_ceil(2))?;
         let work = rows.saturating_mul(plan.branches.len() * (2 + points.len() * plan.outputs / 2));
-        self.with_cells(x, false, |x| {
+        self.predictor().with_cells(x, false, |x| {
             self.on_workers(self.threads, work, |workers| {
                 let share = rows.div_ceil(8 * workers.threads()).next_multiple_of(BLOCK);
                 workers.map((0..).step_by(share).zip(out.chunks_mut(share * width)), |(first, out)| {

@@ -35,6 +35,14 @@ pub(super) fn write(out: &mut Output, view: &View) -> Result<()> {
     })?;
     if has_branches {
         writeln!(out, "\n{MISSING_NOTE}")?;
+        if view.is_weighted
+            && view.model.router().tested_columns().iter().any(|&column| !view.had_gaps(column))
+        {
+            writeln!(
+                out,
+                "In a column that had no gaps in training, it takes the one with the most weight."
+            )?;
+        }
     }
     write!(out, "{}", view.unused_note())
 }

@@ -36,7 +36,7 @@ impl Callback {
 
 impl cdtree_tree {
     /// Runs `job` on a trainer that has this handle's threads, schema and callback.
-    fn train<'v, T>(
+    pub(super) fn train<'v, T>(
         &self,
         params: &Params,
         groups: Option<&[i64]>,

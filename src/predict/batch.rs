@@ -91,7 +91,7 @@ impl<'m> Predictor<'m> {
     }
 
     /// Runs `job` on `x` as the tree reads it. Of a frame, that is only the columns that it tests.
-    pub(super) fn with_cells<T>(
+    pub(crate) fn with_cells<T>(
         &self,
         x: Matrix,
         keeps_unseen: bool,

@@ -7,7 +7,6 @@ use crate::ffi::handle::cdtree_tree;
 use crate::ffi::pointers::{input, put_new, required};
 use crate::ffi::status::{Outcome, cdtree_status, guard};
 use crate::ffi::views::{TRAINING, cdtree_dataset};
-use crate::workers::Progress;
 use crate::{Dataset, Result, Trainer};
 
 /// `data` must be valid, and `groups` must be NULL or point to `count` numbers.
@@ -21,14 +20,7 @@ unsafe fn with_trainer<T>(
     // SAFETY: the same contract.
     let (data, listed) =
         unsafe { (required(data, "data")?.view(TRAINING)?, input(groups, count, "groups")?) };
-    let mut report = tree.progress.reporter();
-    let trainer = Trainer {
-        schema: tree.schema.as_deref(),
-        groups: Some(listed).filter(|_| !groups.is_null()),
-        progress: report.as_mut().map(|report| report as Progress),
-        ..Trainer::new(&tree.params).threads(tree.threads)
-    };
-    Ok(job(trainer, &data)?)
+    tree.train(&tree.params, Some(listed).filter(|_| !groups.is_null()), |trainer| job(trainer, &data))
 }
 
 /// Scores each of `folds` parts of `data` by a tree that is built on the others, in the one column "score", for
