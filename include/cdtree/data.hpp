@@ -26,7 +26,8 @@ template <class To, class From> To convert(From number, const char *name, Eigen:
                       wide < static_cast<double>(Limits::max()) + 1 && wide == std::floor(wide);
     if (Limits::is_integer && !std::is_same<To, From>::value && !fits)
         throw Error(CDTREE_ERROR_DATA, std::string(name) + " is " + std::to_string(number) + " at row " +
-                                           std::to_string(row) + "; it must be a whole number that fits " +
+                                           std::to_string(row) + "; it must be a whole number" +
+                                           (Limits::is_signed ? "" : ", not negative,") + " that fits " +
                                            std::to_string(8 * sizeof(To)) + " bits");
     return static_cast<To>(number);
 }

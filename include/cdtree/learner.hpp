@@ -75,6 +75,9 @@ public:
     }
     Self &fit(const Data &training) { return build(training, nullptr, nullptr); }
     Self &fit(const Table &training) { return build(training_rows(training)); }
+    Self &fit(const Table &training, Vector<double> weights) {
+        return build(rows_of(training, Y(), std::move(weights)), nullptr, training.c_schema());
+    }
     /// The frame has a target (Frame::set_target), which may be text.
     Self &fit(const Frame &training) { return build(training_rows(training)); }
 
@@ -112,6 +115,10 @@ public:
         const Data &data = later_rows(rows);
         const cdtree_dataset view = data.view();
         return detail::get<double>(cdtree_score, handle(), &view);
+    }
+    double score(const Table &table, Vector<double> weights) const {
+        features_of(table);
+        return score(rows_of(table, Y(), std::move(weights)));
     }
     double score(const Matrix &x, Vector<Y> y) const { return score(Data(x, std::move(y))); }
 
@@ -305,8 +312,12 @@ private:
         return Columns(detail::make<cdtree_columns>(cdtree_rules, handle(), data));
     }
 
-    static Data rows_of(const Table &table, int32_t) { return Data(table.x(), table.labels()); }
-    static Data rows_of(const Table &table, double) { return Data(table.x(), table.values()); }
+    static Data rows_of(const Table &table, int32_t, Vector<double> weights = {}) {
+        return Data(table.x(), table.labels(), std::move(weights));
+    }
+    static Data rows_of(const Table &table, double, Vector<double> weights = {}) {
+        return Data(table.x(), table.values(), std::move(weights));
+    }
 
     static std::vector<int32_t> target_of(const Frame &frame, cdtree_schema *schema, int32_t) {
         return read_target<int32_t>(cdtree_frame_get_labels, frame, schema);

@@ -1,6 +1,7 @@
 """The methods that explain a fitted tree."""
 
 from collections.abc import Callable
+from decimal import ROUND_CEILING, Context
 from typing import Any
 
 import numpy as np
@@ -102,13 +103,20 @@ def plot_pruning_table(table: Any, ax: Any = None) -> Any:
     ax.plot(leaves, held_out, color="C1", label="cross-validated, ± 1 standard error")
     ax.fill_between(leaves, held_out - error, held_out + error, color="C1", alpha=0.2, linewidth=0)
     ax.axhline(level, color="grey", linestyle=":")
-    label = f"{leaves[chosen]} {'leaf' if leaves[chosen] == 1 else 'leaves'}, from alpha {alpha[chosen]:.3g}"
+    shown = _short_within(alpha[chosen], alpha[alpha > alpha[chosen]].min(initial=np.inf))
+    label = f"{leaves[chosen]} {'leaf' if leaves[chosen] == 1 else 'leaves'}, at alpha {shown}"
     ax.plot(leaves[chosen], held_out[chosen], "o", color="C3", label=label)
     ax.set(xscale="log", xlabel="leaves", ylabel="score")
     ax.xaxis.set_major_formatter(LogFormatter())
     ax.xaxis.set_minor_formatter(LogFormatter())
     ax.legend()
     return ax
+
+
+def _short_within(least: float, limit: float) -> float:
+    """A short number from `least` up to `limit`. The nearest one may be below, and give another tree."""
+    rounded_up = (Context(digits, ROUND_CEILING).create_decimal(str(least)) for digits in range(3, 18))
+    return next(number for number in map(float, rounded_up) if number < limit)
 
 
 def _answers(model: Model, y: Any) -> _c.Codes | _c.Doubles:

@@ -99,7 +99,8 @@ class Columns:
             check_like(_checked_shape(X.shape), None, self.count, None, owner)
         else:
             source = Source(X)
-            check_like(source.shape, source.names, self.count, self.names, owner)
+            if not (source.names and len(source.names) < self.count and self._is_enough(source.names)):
+                check_like(source.shape, source.names, self.count, self.names, owner)
             in_order = not (source.names and self.names) or source.names == self.names
             needed = self._tested if in_order else None
             x = source.features(
@@ -108,6 +109,13 @@ class Columns:
         if self._has_categories:
             self._warn_of_strangers(x)
         return x
+
+    def _is_enough(self, names: tuple[str, ...]) -> bool:
+        """Whether these are the training columns but for some identifiers."""
+        known = dict(zip(self.names or (), self.kinds, strict=False))
+        return known.keys() >= set(names) and all(
+            known[name] == "identifier" for name in known.keys() - names
+        )
 
     @cached_property
     def _tested(self) -> set[int]:
@@ -192,7 +200,8 @@ def _checked_shape(shape: Any) -> tuple[int, int]:
     if len(shape) != 2:
         raise ValueError(
             f"Expected a 2D array, but X has shape {shape}. Reshape your data with X.reshape(-1, 1) if it "
-            "has a single feature, or X.reshape(1, -1) if it is a single sample."
+            "has a single feature, or X.reshape(1, -1) if it is a single sample. One row of a frame is "
+            "X.iloc[[i]]."
         )
     if 0 in shape:
         what = "feature" if shape[0] else "sample"

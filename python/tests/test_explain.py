@@ -160,6 +160,20 @@ def test_the_plot_marks_the_smallest_tree_within_a_standard_error():
     table |= {"cv_score": [0.7, 0.8, 0.78, 0.5], "cv_std_error": [0.03] * 4}
     ax = plot_pruning_table(table, figure.subplots())
     assert ax.lines[-1].get_xydata().tolist() == [[3, 0.78]]
+    for least, limit, shown in [(0.2, 0.3, "0.2"), (0.20004, 0.3, "0.201"), (0.20004, 0.2002, "0.2001")]:
+        ax = plot_pruning_table(table | {"alpha": [0, 0.1, least, limit]}, figure.subplots())
+        assert ax.lines[-1].get_label() == f"3 leaves, at alpha {shown}"
+
+
+def test_an_identifier_may_be_left_out_of_later_frames():
+    X, risk = loans(300)
+    named = X.assign(id=[f"L-{row}" for row in range(300)])[["id", *X]]
+    tree = DecisionTreeRegressor(max_depth=4).fit(named, risk)
+    assert tree.explain(X) == tree.explain(named)
+    np.testing.assert_array_equal(tree.predict(X), tree.predict(named))
+    np.testing.assert_array_equal(tree.shap_values(X), tree.shap_values(named))
+    with pytest.raises(ValueError, match=r"X\.iloc\[\[i\]\]"):
+        tree.explain(X.iloc[0])
 
 
 def test_split_candidates_are_scikit_learns_stumps_at_any_node():

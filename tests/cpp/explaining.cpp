@@ -86,6 +86,17 @@ static void a_regressor_and_a_frame_are_too() {
     CHECK(tree.explain(frame)[3] == "y = 11 (2 rows, sd 1) at node 2, because\n  x is 4, so x > 2.5");
 }
 
+static void a_weight_on_a_tables_row_repeats_it() {
+    const Table loans = CsvReader().read_bytes(LOANS),
+                repeated = loans.subset({0, 0, 0, 1, 2, 4, 5, 6, 7, 7});
+    const std::vector<double> weights = {3, 1, 1, 0, 1, 1, 1, 2};
+    Classifier weighted, plain;
+    weighted.set_max_depth(1).fit(loans, weights);
+    plain.set_max_depth(1).fit(repeated);
+    CHECK(weighted.predict_proba(loans) == plain.predict_proba(loans));
+    CHECK(weighted.score(loans, weights) == plain.score(repeated));
+}
+
 static void a_subset_keeps_its_schema() {
     const Table loans = CsvReader().read_bytes(LOANS), part = loans.subset({5, 0, 5});
     CHECK(part.rows() == 3 && part.x().row(1) == loans.x().row(0) && part.x().row(2) == loans.x().row(5));
@@ -148,6 +159,7 @@ static void counts_and_lists_have_any_type() {
 int main() {
     RUN(a_table_is_scored_and_explained);
     RUN(a_regressor_and_a_frame_are_too);
+    RUN(a_weight_on_a_tables_row_repeats_it);
     RUN(a_subset_keeps_its_schema);
     RUN(settings_are_cross_validated_and_splits_listed);
     RUN(counts_and_lists_have_any_type);
