@@ -31,6 +31,9 @@ public:
     template <class T> Frame &add(const std::string &name, std::vector<T> &&cells) {
         return add(name, keep(std::move(cells)));
     }
+    template <class T> Frame &add(const std::string &name, const std::vector<T> &&cells) {
+        return add(name, std::vector<T>(cells));
+    }
     template <class T> Frame &add(const std::string &name, std::initializer_list<T> cells) {
         using Kept = typename std::conditional<std::is_pointer<T>::value, std::string, T>::type;
         return add(name, std::vector<Kept>(cells.begin(), cells.end()));
@@ -45,6 +48,10 @@ public:
     }
     template <class X> Frame &add(const std::string &name, Eigen::PlainObjectBase<X> &&cells) {
         return add(name, keep(std::move(cells.derived())));
+    }
+    /// A block without a name is copied, since its matrix may be a temporary too.
+    template <class X> Frame &add(const std::string &name, const Eigen::DenseBase<X> &&cells) {
+        return add_eigen(name, cells.derived(), std::false_type());
     }
 
     /// A column as cdtree.h describes it, for times, masks and dictionaries.

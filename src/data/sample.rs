@@ -266,7 +266,8 @@ fn check_shapes(data: &Rows, prefix: &str) -> Result<()> {
 }
 
 fn checked_numbers(numbers: ArrayView1<f64>, least: f64, prefix: &str, name: &str) -> Result<Vec<f64>> {
-    let numbers = memory::collect(numbers.iter().copied())?;
+    // By index, since Valgrind reports a false error inside the iterator of a view.
+    let numbers = memory::collect((0..numbers.len()).map(|row| numbers[row]))?;
     check_range(&numbers, least, prefix, name)?;
     Ok(numbers)
 }

@@ -207,7 +207,7 @@ static void frames_take_numbers_strings_and_levels() {
     const std::vector<string> sizes = {"XS", "XS", "S", "S", "M", "L"};
     const MatrixXd flat = MatrixXd::Ones(6, 6);
     cdtree::Frame frame;
-    frame.add("size", sizes).add("row", flat.row(1)).add("sum", flat.col(0) + flat.col(1));
+    frame.add("size", sizes).add("row", MatrixXd(flat).row(1)).add("sum", flat.col(0) + flat.col(1));
     frame.add("own", VectorXi::Ones(6).eval())
         .add("flag", std::vector<bool>(6))
         .add("wide", std::vector<uint64_t>(6));
