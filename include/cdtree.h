@@ -414,6 +414,14 @@ typedef struct cdtree_setting {
    * Whether it applies to any regression tree.
    */
   int32_t for_regression;
+  /**
+   * Whether it applies to any classification tree.
+   */
+  int32_t for_classification;
+  /**
+   * Whether `cdtree_set_list` takes it.
+   */
+  int32_t takes_list;
 } cdtree_setting;
 
 /**
@@ -949,7 +957,7 @@ enum cdtree_status cdtree_frame_get_values(const struct cdtree_frame *frame,
  * ```text
  * algorithm = CART: "ID3", "C4.5", "CART", "auto"
  *     The kind of tree.
- * criterion = default: "default", "gini", "entropy", "squared_error"
+ * criterion = default: "default", "gini", "entropy", "squared_error", "poisson", "absolute_error", "quantile"
  *     The measure of impurity. By default it is the algorithm's own: entropy for ID3 and C4.5, Gini for
  *     CART, and squared error for regression.
  * max_depth = -1: int, at least 0, or negative for none
@@ -972,7 +980,7 @@ enum cdtree_status cdtree_frame_get_values(const struct cdtree_frame *frame,
  *     For each training row, how many synthetic rows help to choose the splits; 0 is off. A small forest
  *     labels them. The nodes' values still come from the training rows alone. For CART or auto only.
  * seed = 0: int
- *     Seeds the draws of `max_features`, of `guide_rows` and of the folds of `"auto"`.
+ *     Seeds the draws of `max_features`, of `splitter`, of `guide_rows` and of the folds of `"auto"`.
  * max_bin = 0: int, at least 0
  *     The most intervals of a numeric column, from 2; 0 stops by the MDL rule. For ID3 only.
  * discretiser = bisection: "bisection", "optimal", "kmeans"
@@ -992,6 +1000,18 @@ enum cdtree_status cdtree_frame_get_values(const struct cdtree_frame *frame,
  *     parent's weight`.
  * class_weight = uniform: "uniform", "balanced"
  *     Factors on the weights, by class. For classification only.
+ * quantile = 0.5: double, in (0, 1)
+ *     The quantile that the criterion "quantile" predicts. For regression only.
+ * splitter = best: "best", "random"
+ *     Whether each column offers its best split or a random one. The node takes the best that is offered.
+ *     For CART or auto only.
+ * monotonic_cst = []: list of doubles, each -1, 0 or 1
+ *     For each column: 1 if the prediction must never fall as the column rises, -1 if it must never rise,
+ *     or 0. With two classes, it holds for the probability of the second. For CART or auto only.
+ * cost_matrix = []: list of doubles, each finite and not negative
+ *     The cost of each decision, row after row: a row for each true class and a column for each predicted
+ *     one, in the order of the classes. Each node predicts the class of least expected cost. For
+ *     classification only.
  * threads = 0: int, at least 0
  *     The most threads, for batch prediction too; 0 is OMP_NUM_THREADS, or else the usable cores.
  * ```
@@ -1007,6 +1027,14 @@ enum cdtree_status cdtree_set_double(struct cdtree_tree *tree, const char *name,
  * Changes a setting that `cdtree_set_int` lists with words, which may be in any letter case.
  */
 enum cdtree_status cdtree_set_string(struct cdtree_tree *tree, const char *name, const char *value);
+
+/**
+ * Changes a setting that `cdtree_set_int` lists as a list of doubles. A `count` of 0 turns it off.
+ */
+enum cdtree_status cdtree_set_list(struct cdtree_tree *tree,
+                                   const char *name,
+                                   const double *values,
+                                   size_t count);
 
 /**
  * Multiplies the weight of each row of `labels[i]` by `factors[i]`. "class_weight" then reads "by_label".
@@ -1033,6 +1061,16 @@ enum cdtree_status cdtree_get_double(const struct cdtree_tree *tree, const char 
 enum cdtree_status cdtree_get_string(const struct cdtree_tree *tree,
                                      const char *name,
                                      struct cdtree_text *value);
+
+/**
+ * Reads a list. It writes its length to `count`, and its values unless `places` is 0. So call it once with 0, and
+ * again with `places` equal to `count`.
+ */
+enum cdtree_status cdtree_get_list(const struct cdtree_tree *tree,
+                                   const char *name,
+                                   double *values,
+                                   size_t places,
+                                   size_t *count);
 
 /**
  * Reads what `cdtree_set_class_weights` set. It writes the number of pairs to `count`, and the pairs unless

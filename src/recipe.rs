@@ -1,14 +1,16 @@
 //! What the settings come to: a loss and the rules of a splitter, a grower, and passes. This is the one place that
 //! knows what ID3, C4.5 and CART are made of, and nothing below it reads a setting.
 
+use std::sync::Arc;
+
 use crate::data::{Sample, Schema};
 use crate::discretise::{self, Method};
 use crate::draft::Draft;
-use crate::error::Result;
+use crate::error::{Error, Result, ensure};
 use crate::grow::grower::Grower;
 use crate::memory;
 use crate::prune::pass::{Pass, Training};
-use crate::settings::{Algorithm, Discretiser, Params};
+use crate::settings::{Algorithm, Discretiser, Params, SplitChoice};
 use crate::split::limits::Limits;
 use crate::split::rules::{Branching, Ranking, Rules};
 use crate::table::root::Table;
@@ -20,6 +22,61 @@ pub(crate) struct Data<'a> {
     pub sample: &'a Sample<'a>,
     pub validation: Option<&'a Sample<'a>>,
     pub schema: &'a Schema,
+}
+
+impl Data<'_> {
+    /// Checks the settings that must suit the rows.
+    pub fn check(self, params: &Params) -> Result<()> {
+        let Self { sample, validation, schema } = self;
+        let (classes, columns) = (sample.labels.len(), schema.columns.len());
+        if params.loss(classes > 0).needs_positive_mean() {
+            for (prefix, rows) in
+                [("", sample)].into_iter().chain(validation.map(|rows| ("validation ", rows)))
+            {
+                if let Some(row) = (0..rows.x.rows() as u32).find(|&row| rows.y.get(row) < 0.0) {
+                    let y = rows.y.get(row);
+                    return Err(Error::Data(format!(
+                        "{prefix}y is {y} at row {row}; criterion poisson takes no negative y"
+                    )));
+                }
+            }
+            let has_count = sample.rows.iter().any(|&row| sample.y.get(row) > 0.0);
+            ensure!(has_count, Data, "every y is 0; criterion poisson needs a sum of y that is positive");
+        }
+        let (directions, costs) = (params.monotonic_cst.len(), params.cost_matrix.len());
+        ensure!(
+            directions == 0 || directions == columns,
+            Parameter,
+            "monotonic_cst has {directions} entries, but x has {columns} columns"
+        );
+        ensure!(
+            directions == 0 || classes <= 2,
+            Parameter,
+            "monotonic_cst does not apply to {classes} classes; it takes two, or regression"
+        );
+        for (index, (column, &direction)) in schema.columns.iter().zip(&params.monotonic_cst).enumerate() {
+            ensure!(
+                direction == 0.0 || column.kind.is_ordered(),
+                Parameter,
+                "monotonic_cst is {direction} for column {index}, which is {} and has no order",
+                column.kind.name()
+            );
+        }
+        ensure!(
+            costs == 0 || costs == classes * classes,
+            Parameter,
+            "cost_matrix has {costs} entries, but y has {classes} classes; it must be {classes} by {classes}"
+        );
+        ensure!(
+            costs == 0
+                || params.algorithm != Algorithm::C45
+                || params.confidence.is_none()
+                || validation.is_some(),
+            Parameter,
+            "cost_matrix does not apply to pessimistic pruning, which counts errors; give C4.5 a validation set, or no confidence"
+        );
+        Ok(())
+    }
 }
 
 pub(crate) struct Recipe<'a> {
@@ -48,7 +105,7 @@ impl<'a> Recipe<'a> {
             min_impurity_decrease: params.min_impurity_decrease,
             min_info_gain: params.min_info_gain,
         };
-        let loss = params.criterion_for(sample.is_classification()).loss();
+        let loss = params.loss(sample.is_classification());
         let drawn_columns = params.max_features.of(sample.read_columns(schema).count());
         let subtree_raising = params.subtree_raising;
         let passes = [
@@ -61,7 +118,16 @@ impl<'a> Recipe<'a> {
         ];
         Ok(Self {
             discretiser,
-            rules: Rules { loss, branching, ranking, limits, drawn_columns, seed: params.seed },
+            rules: Rules {
+                loss,
+                branching,
+                ranking,
+                limits,
+                drawn_columns,
+                is_random: params.splitter == SplitChoice::Random,
+                seed: params.seed,
+                requirements: Arc::new(params.requirements()?),
+            },
             grower: if params.guide_rows > 0 { Grower::Guided(params.guide_rows) } else { Grower::Greedy },
             passes: memory::collect(passes.into_iter().flatten())?,
             shrinkage: params.shrinkage,
@@ -86,7 +152,7 @@ impl<'a> Recipe<'a> {
     pub fn fit(&self, table: Table, rows: &[u32], workers: &Workers) -> Result<Draft> {
         let sample = table.columns.sample;
         let mut draft = self.grower.grow(table, &self.rules, workers)?;
-        let training = Training { sample, rows, loss: self.rules.loss, shrinkage: self.shrinkage, workers };
+        let training = Training { sample, rows, rules: &self.rules, shrinkage: self.shrinkage, workers };
         self.passes.iter().try_for_each(|pass| pass.apply(&mut draft, &training))?;
         Ok(draft)
     }

@@ -10,7 +10,7 @@ use crate::memory;
 use crate::model::{Model, Observed};
 use crate::prune::cost_complexity::{CostComplexityPath, WeakestLinks};
 use crate::recipe::{Data, Recipe};
-use crate::settings::{Algorithm, Discretiser, Params};
+use crate::settings::{Algorithm, Discretiser, Params, SplitChoice};
 use crate::table::columns::Columns;
 use crate::table::root::Table;
 use crate::tree::{Test, Tree};
@@ -117,8 +117,14 @@ impl<'a, 'v> Trainer<'a, 'v> {
 
     /// The rising cuts that ID3 makes in each column with these settings. A categorical column has none.
     pub fn cuts(self, data: &Dataset) -> Result<Vec<Vec<f64>>> {
-        let params =
-            Params { algorithm: Algorithm::Id3, criterion: None, guide_rows: 0, ..self.params.clone() };
+        let params = Params {
+            algorithm: Algorithm::Id3,
+            criterion: None,
+            guide_rows: 0,
+            splitter: SplitChoice::Best,
+            monotonic_cst: Vec::new(),
+            ..self.params.clone()
+        };
         Ok(self.run(data, &params, |_, table, _| table.cuts())?.0)
     }
 
@@ -143,6 +149,7 @@ impl<'a, 'v> Trainer<'a, 'v> {
             validation.map(|(data, x)| sample.validation(&Rows::new(x.cells(), data))).transpose()?;
         let (rows, checked) =
             (sample.rows.len(), Data { sample: &sample, validation: validation.as_ref(), schema: &schema });
+        checked.check(params)?;
         let recipe = Recipe::new(params, checked)?;
         let growth = match params.algorithm {
             Algorithm::Auto => tune::planned_rows(checked, params)?,

@@ -24,8 +24,11 @@ class DecisionTreeClassifier(ClassifierMixin, BaseDecisionTree):
         A parameter that the algorithm does not read gives a warning.
     criterion : {"gini", "entropy", "log_loss"}
         The default stands for the algorithm's own: ID3 and C4.5 use entropy, and "auto" chooses.
-    splitter, monotonic_cst
-        Only the defaults are supported.
+    monotonic_cst : list of -1, 0 or 1 for each column, or a dict by column name
+        For regression or two classes. It holds after pruning, shrinkage and guided growth.
+    cost_matrix : array of shape (n_classes, n_classes)
+        The cost of each decision, as `[true][predicted]` in the order of `classes_`. `predict` gives the
+        class of least expected cost, and `predict_proba` stays true.
     max_bin : int
         ID3: the most intervals of a numeric column; 0 stops by the MDL rule.
     min_info_gain : float
@@ -66,7 +69,7 @@ class DecisionTreeClassifier(ClassifierMixin, BaseDecisionTree):
         max_leaf_nodes: int | None = None,
         min_impurity_decrease: float = 0.0,
         ccp_alpha: float = 0.0,
-        monotonic_cst: None = None,
+        monotonic_cst: Any = None,
         max_bin: int = 0,
         min_info_gain: float = 0.0,
         shrinkage: float = 0.0,
@@ -76,6 +79,7 @@ class DecisionTreeClassifier(ClassifierMixin, BaseDecisionTree):
         confidence: float | None = 0.25,
         subtree_raising: bool = True,
         fold_leaves: bool = False,
+        cost_matrix: Any = None,
         categorical_features: Any = None,
         n_jobs: int | None = None,
         verbose: bool = False,
@@ -102,6 +106,7 @@ class DecisionTreeClassifier(ClassifierMixin, BaseDecisionTree):
         self.confidence = confidence
         self.subtree_raising = subtree_raising
         self.fold_leaves = fold_leaves
+        self.cost_matrix = cost_matrix
         self.categorical_features = categorical_features
         self.n_jobs = n_jobs
         self.verbose = verbose
@@ -135,7 +140,8 @@ class DecisionTreeClassifier(ClassifierMixin, BaseDecisionTree):
 class DecisionTreeRegressor(RegressorMixin, BaseDecisionTree):
     """A regression tree, whose parameters are as for `DecisionTreeClassifier`.
 
-    `algorithm` is "cart" or "auto", and `criterion` is "squared_error". `max_bin` and `min_info_gain` stay 0.
+    `algorithm` is "cart" or "auto". `criterion` is "squared_error", "absolute_error", "poisson", or
+    "quantile", which predicts the `quantile` of y. `max_bin` and `min_info_gain` stay 0.
     """
 
     def __init__(
@@ -153,11 +159,12 @@ class DecisionTreeRegressor(RegressorMixin, BaseDecisionTree):
         max_leaf_nodes: int | None = None,
         min_impurity_decrease: float = 0.0,
         ccp_alpha: float = 0.0,
-        monotonic_cst: None = None,
+        monotonic_cst: Any = None,
         max_bin: int = 0,
         min_info_gain: float = 0.0,
         shrinkage: float = 0.0,
         guide_rows: int = 0,
+        quantile: float = 0.5,
         categorical_features: Any = None,
         n_jobs: int | None = None,
         verbose: bool = False,
@@ -179,6 +186,7 @@ class DecisionTreeRegressor(RegressorMixin, BaseDecisionTree):
         self.min_info_gain = min_info_gain
         self.shrinkage = shrinkage
         self.guide_rows = guide_rows
+        self.quantile = quantile
         self.categorical_features = categorical_features
         self.n_jobs = n_jobs
         self.verbose = verbose

@@ -15,6 +15,7 @@ from sklearn.utils.class_weight import compute_class_weight
 from . import _c
 from ._labels import Labels
 from ._native import ffi, lib
+from ._table import Names
 
 Setting = int | float | str
 
@@ -26,6 +27,7 @@ class Description(NamedTuple):
     # The value that stands for None, if it takes None.
     unset: Setting | None
     for_regression: bool
+    for_classification: bool
 
 
 def _describe(index: int) -> tuple[str, Description]:
@@ -34,10 +36,13 @@ def _describe(index: int) -> tuple[str, Description]:
         str: found.takes_string,
         bool if found.is_flag else int: found.takes_int,
         float: found.takes_double,
+        list: found.takes_list,
     }
     types = tuple(kind for kind, is_taken in takes.items() if is_taken)
     unset = (-1 if found.takes_int else 0.0) if found.is_optional else None
-    return _c.text(found.name), Description(types, unset, bool(found.for_regression))
+    return _c.text(found.name), Description(
+        types, unset, bool(found.for_regression), bool(found.for_classification)
+    )
 
 
 SETTINGS = dict(map(_describe, range(lib.cdtree_setting_count())))
@@ -47,27 +52,30 @@ _ACCEPTED: dict[type, tuple[tuple[type, ...], str]] = {
     float: ((float, Real), "a number"),
     bool: ((bool, np.bool_), "True or False"),
 }
-_ONLY_VALUE = {"splitter": "best", "monotonic_cst": None}
 _SYNONYMS = {"log_loss": "entropy", "friedman_mse": "squared_error"}
 
 
-def write(tree: Any, params: Mapping[str, Any], data: _c.Dataset, labels: Labels | None) -> None:
+def write(
+    tree: Any, params: Mapping[str, Any], data: _c.Dataset, labels: Labels | None, columns: int, names: Names
+) -> None:
     """Gives `tree` the parameters that differ from their defaults."""
     for name, value in params.items():
-        if name in _ONLY_VALUE:
-            raise ValueError(f"{name} is {value!r}; cdtree supports only {_ONLY_VALUE[name]!r}")
         if name == "n_jobs":
             put(tree, "threads", threads(value))
         elif name in SETTINGS and labels is None and not SETTINGS[name].for_regression:
             raise ValueError(f"{name} does not apply to regression")
         elif name == "class_weight" and labels is not None and isinstance(value, Mapping):
             _write_class_weights(tree, value, data.labels(), labels)
+        elif name == "monotonic_cst":
+            _put_list(tree, name, _by_column(name, value, columns, names), 1)
+        elif name == "cost_matrix":
+            _put_list(tree, name, value, 2)
         elif name == "criterion":
             put(tree, name, _SYNONYMS.get(_typed(name, value, str), value))
         elif name in SETTINGS:
             put(tree, name, _setting(name, _row_count(name, value, len(data.x))))
     # As in scikit-learn, no random_state means fresh draws of columns at each fit.
-    if "random_state" in params or "max_features" in params:
+    if "random_state" in params or "max_features" in params or "splitter" in params:
         put(tree, "seed", _seed(params.get("random_state")))
     if params:
         _warn_of_unused(tree, labels is not None)
@@ -89,7 +97,14 @@ def read(tree: Any, labels: Labels | None) -> dict[str, Any]:
     if params["max_features"] == "all":
         params["max_features"] = None
     seed = params.pop("seed")
-    params["random_state"] = seed if seed or params["max_features"] else None
+    params["random_state"] = (
+        seed if seed or params["max_features"] or params.get("splitter") == "random" else None
+    )
+    if costs := params.get("cost_matrix"):
+        width = math.isqrt(len(costs))
+        params["cost_matrix"] = [costs[start : start + width] for start in range(0, len(costs), width)]
+    if directions := params.get("monotonic_cst"):
+        params["monotonic_cst"] = list(map(int, directions))
     if labels is not None and params["class_weight"] != "balanced":
         is_uniform = params["class_weight"] == "uniform"
         params["class_weight"] = None if is_uniform else _read_class_weights(tree, labels)
@@ -150,6 +165,10 @@ def _get(tree: Any, name: str) -> Any:
 
 
 def _get_as(tree: Any, name: str, kind: type) -> Any:
+    if kind is list:
+        values = np.empty(_c.result("size_t", lib.cdtree_get_list, tree, name.encode(), ffi.NULL, 0))
+        _c.result("size_t", lib.cdtree_get_list, tree, name.encode(), _c.pointer(values), len(values))
+        return values.tolist() or None
     if kind is str:
         return _c.text(_c.result("cdtree_text", lib.cdtree_get_string, tree, name.encode())).lower()
     c_type, function = ("double", lib.cdtree_get_double) if kind is float else ("int64_t", lib.cdtree_get_int)
@@ -165,13 +184,39 @@ def _typed(name: str, value: Any, *kinds: type) -> Any:
 
 
 def _setting(name: str, value: Any) -> Setting:
-    types, unset, _ = SETTINGS[name]
+    types, unset, *_ = SETTINGS[name]
     if value is None and unset is not None:
         return unset
     setting = _typed(name, value, *types)
     if unset is not None and setting <= 0:
         raise ValueError(f"{name} is {value!r}; it must be above 0, or None")
     return setting
+
+
+def _by_column(name: str, value: Any, count: int, names: Names) -> Any:
+    """`value`, or if it maps names or indices of columns, a list with 0 for the others."""
+    if not isinstance(value, Mapping):
+        return value
+    index_of: dict[Any, int] = {index: index for index in range(count)}
+    index_of |= {column: index for index, column in enumerate(names or ())}
+    values = [0] * count
+    for column, own in value.items():
+        if column not in index_of:
+            raise ValueError(f"{name} lists {column!r}, which is none of X's {count} columns")
+        values[index_of[column]] = own
+    return values
+
+
+def _put_list(tree: Any, name: str, value: Any, dimensions: int) -> None:
+    """Takes a list, or with 2 `dimensions` a square matrix."""
+    array = np.empty(0)
+    with suppress(TypeError, ValueError):
+        array = np.array(value, np.float64)
+    if not array.size or array.shape[:1] * dimensions != array.shape or not array.ndim:
+        raise ValueError(
+            f"{name} is {value!r}; it must be a {'list' if dimensions == 1 else 'square matrix'} of numbers"
+        )
+    _c.check(lib.cdtree_set_list(tree, name.encode(), _c.pointer(array.ravel()), array.size))
 
 
 def _row_count(name: str, value: Any, rows: int) -> Any:

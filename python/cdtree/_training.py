@@ -33,7 +33,7 @@ class Training:
         self.data = _c.Dataset(x, answers, as_weights(weights, "sample_weight", len(x)))
         self.handle = new_handle(lib.cdtree_new, -1, 0, 0.0)
         self.verbose = bool(params.get("verbose"))
-        _settings.write(self.handle, params, self.data, self.labels)
+        _settings.write(self.handle, params, self.data, self.labels, count, names)
 
         target = name if isinstance(name := getattr(y, "name", None), str) else ""
         class_names, label_type = ([], "") if self.labels is None else self.labels.describe()

@@ -22,8 +22,13 @@ def leaves(data, *algorithm, **params):
         {"algorithm": "c5"},
         {"algorithm": None},
         {"criterion": "squared_error"},
-        {"splitter": "random"},
+        {"splitter": "worst"},
         {"monotonic_cst": [1, 0, 0, 0]},
+        {"cost_matrix": [[0, 1], [1, 0]]},
+        {"cost_matrix": [1] * 9},
+        {"cost_matrix": [[-1] * 3] * 3},
+        {"cost_matrix": [[1] * 3] * 3, "algorithm": "c4.5"},
+        {"splitter": "random", "algorithm": "id3"},
         {"max_depth": -1},
         {"max_depth": 0},
         {"max_depth": 2.5},
@@ -66,8 +71,10 @@ def test_unsupported_values_raise(iris, params):
 @pytest.mark.parametrize(
     "params",
     [
-        {"criterion": "absolute_error"},
-        {"criterion": "poisson"},
+        {"quantile": 1.0},
+        {"monotonic_cst": [1]},
+        {"monotonic_cst": [2, 0, 0, 0]},
+        {"monotonic_cst": {"age": 1}},
         {"criterion": "gini"},
         {"algorithm": "id3"},
         {"max_bin": 3},
@@ -94,8 +101,12 @@ def test_a_setting_of_another_algorithm_warns(iris, algorithm, params, owner, re
 @pytest.mark.parametrize("kind", [DecisionTreeClassifier, DecisionTreeRegressor])
 def test_the_signature_has_each_setting_with_its_default(kind):
     params, classify = kind().get_params(), kind is DecisionTreeClassifier
-    settings = {name for name, setting in _settings.SETTINGS.items() if classify or setting.for_regression}
-    others = {"splitter", "monotonic_cst", "random_state", "categorical_features", "n_jobs", "verbose"}
+    settings = {
+        name
+        for name, setting in _settings.SETTINGS.items()
+        if (setting.for_classification if classify else setting.for_regression)
+    }
+    others = {"random_state", "categorical_features", "n_jobs", "verbose"}
     refused = set() if classify else {"max_bin", "min_info_gain"}
     assert set(params) == (settings - {"seed"}) | others | refused
     # Only changed parameters are passed on, so the defaults must be the library's.

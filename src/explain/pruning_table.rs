@@ -3,15 +3,17 @@
 use super::cross_validation::{deal, weights_in};
 use crate::data::{Dataset, Rows, Sample};
 use crate::draft::Draft;
-use crate::loss::definition::Loss;
 use crate::loss::estimates::Estimates;
 use crate::loss::y::Task;
 use crate::prune::cost_complexity::{self, WeakestLinks};
+use crate::prune::held_out::HeldOut;
 use crate::recipe::{Data, Recipe};
+use crate::split::rules::Rules;
 use crate::train::{Trainer, require_cost_complexity_path};
 use crate::{Result, Tree, memory};
 
-/// One of the trees that `ccp_alpha` can give. Its scores are accuracies or R², by the weights that growth uses.
+/// One of the trees that `ccp_alpha` can give. Its scores are those of [`Tuning`](crate::Tuning), by the weights that
+/// growth uses.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct PruningStep {
@@ -36,15 +38,15 @@ impl Trainer<'_, '_> {
         let (steps, ..) =
             Self { validation: None, ..self }.run(dataset, params, |data, table, workers| {
                 let (sample, recipe) = (data.sample, Recipe::new(params, data)?.before_cost_complexity());
-                let (dealt, loss) = (deal(data, folds, params.seed, workers)?, recipe.rules.loss);
+                let (dealt, rules) = (deal(data, folds, params.seed, workers)?, &recipe.rules);
                 workers.plan((dealt.count - 1) * sample.rows.len());
-                let scorer = Scorer { loss, task: sample.task(), shrinkage: params.shrinkage };
+                let scorer = Scorer { rules, task: sample.task(), shrinkage: params.shrinkage };
 
                 let whole = recipe.fit(table.subset(|_| true, workers)?, &sample.rows, workers)?;
                 let mut alphas = WeakestLinks::new(whole.tree())?.path()?.alphas;
                 let mut steps = memory::collect(alphas.iter().copied().zip(scorer.curve(
                     &whole,
-                    whole.tree(),
+                    &HeldOut::new(&whole, sample, &sample.rows, rules, workers)?,
                     &alphas,
                 )?))?;
                 steps.dedup_by_key(|(_, point)| point.leaves);
@@ -74,11 +76,11 @@ impl Trainer<'_, '_> {
                     } else {
                         recipe.fit(table.subset(|row| !is_held_out(row), workers)?, &rows(false)?, workers)?
                     };
-                    let held_out = draft.counted_on(sample, &rows(true)?, loss, workers)?;
-                    Ok((held_out.summary(0).weight, scorer.curve(&draft, &held_out, &alphas)?))
+                    let held_out = HeldOut::new(&draft, sample, &rows(true)?, rules, workers)?;
+                    Ok((held_out.tree.summary(0).weight, scorer.curve(&draft, &held_out, &alphas)?))
                 })?;
 
-                let (weight, baseline) = (whole.tree().summary(0).weight, scorer.baseline(whole.tree())?);
+                let (weight, baseline) = (whole.tree().summary(0).weight, scorer.baseline(whole.tree()));
                 let score = |error: f64, weight: f64| match baseline > 0.0 {
                     true => 1.0 - error.max(0.0) / weight / baseline,
                     false => 1.0,
@@ -108,25 +110,25 @@ struct Point {
     leaves: isize,
 }
 
-struct Scorer {
-    loss: Loss,
+struct Scorer<'a> {
+    rules: &'a Rules,
     task: Task,
     shrinkage: f64,
 }
 
-impl Scorer {
+impl Scorer<'_> {
     /// The error for each unit of weight that scores 0: always being wrong, or always giving the root's number.
-    fn baseline(&self, tree: &Tree) -> Result<f64> {
-        let root = tree.summary(0);
-        Ok(match self.task {
+    fn baseline(&self, tree: &Tree) -> f64 {
+        match self.task {
             Task::Classes(_) => 1.0,
-            Task::Numbers => self.loss.error(root, Estimates::new(tree, self.task, 0.0)?.of(0)) / root.weight,
-        })
+            Task::Numbers => tree.summary(0).impurity,
+        }
     }
 
-    /// The draft at each of the rising `alphas`, on the rows that `counted` sums up in the same nodes.
-    fn curve(&self, draft: &Draft, counted: &Tree, alphas: &[f64]) -> Result<Vec<Point>> {
-        let (tree, estimates) = (draft.tree(), Estimates::new(draft.tree(), self.task, self.shrinkage)?);
+    /// The draft at each of the rising `alphas`, on the rows that `scored` sums up in the same nodes.
+    fn curve(&self, draft: &Draft, scored: &HeldOut, alphas: &[f64]) -> Result<Vec<Point>> {
+        let (tree, counted) = (draft.tree(), &scored.tree);
+        let estimates = Estimates::new(tree, self.task, self.shrinkage, &self.rules.requirements)?;
         let pruned_from = cost_complexity::alphas(draft)?;
         // By node, the first step at which an ancestor is a leaf; and by step, what changes from the one before.
         let mut gone_from = memory::filled(tree.node_count(), alphas.len())?;
@@ -138,7 +140,7 @@ impl Scorer {
             let (gone, children) = (gone_from[node], tree.children(node));
             let leaf_from = alphas[..gone].partition_point(is_split_at);
             gone_from[children.clone()].fill(leaf_from);
-            let error = |source| self.loss.error(counted.summary(source), estimates.of(node));
+            let error = |source| scored.error(source, estimates.of(node));
             let mut add = |from: usize, to: usize, error: f64, leaves: isize| {
                 if from < to {
                     curve[from] =

@@ -7,6 +7,7 @@ use crate::error::ensure;
 use crate::export::{Condition, ExportOptions, Name, View, joined, to_string};
 use crate::grow::greedy;
 use crate::loss::entropy::weighted_entropy;
+use crate::loss::requirements::Requirements;
 use crate::memory::{self, TryVec};
 use crate::model::{Model, Observed};
 use crate::recipe::{Data, Recipe};
@@ -164,10 +165,12 @@ impl Search<'_> {
         let stump = |recipe: &Recipe, rules| {
             greedy::grow(recipe.table(data, workers)?.subset(is_at_node, workers)?, &rules, workers)
         };
-        let mut tree = stump(&recipe, self.rules)?;
+        let directions = memory::collect(self.rules.requirements.directions.get(index).copied())?;
+        let rules = Rules { requirements: Requirements { directions, costs: None }.into(), ..self.rules };
+        let mut tree = stump(&recipe, rules.clone())?;
         candidate.is_eligible = !tree.is_leaf(0);
         if tree.is_leaf(0) && (recipe.discretiser.take().is_some() || self.rules.ranking != Ranking::Gain) {
-            tree = stump(&recipe, Rules { ranking: Ranking::Gain, ..self.rules })?;
+            tree = stump(&recipe, Rules { ranking: Ranking::Gain, ..rules })?;
         }
         let has_missing = sample.rows.iter().any(|&row| sample.x.get(row as usize, 0).is_nan());
         described(candidate, tree, schema.try_clone()?, &sample, has_missing)

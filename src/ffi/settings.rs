@@ -100,6 +100,18 @@ pub unsafe extern "C" fn cdtree_set_string(
     guard(|| unsafe { set(tree, name, Value::Word(text(value, "value")?)) })
 }
 
+/// Changes a setting that `cdtree_set_int` lists as a list of doubles. A `count` of 0 turns it off.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn cdtree_set_list(
+    tree: Option<&mut cdtree_tree>,
+    name: *const c_char,
+    values: *const f64,
+    count: usize,
+) -> cdtree_status {
+    // SAFETY: the header's rule on pointers.
+    guard(|| unsafe { set(tree, name, Value::List(input(values, count, "values")?)) })
+}
+
 /// Multiplies the weight of each row of `labels[i]` by `factors[i]`. "class_weight" then reads "by_label".
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn cdtree_set_class_weights(
@@ -154,6 +166,32 @@ pub unsafe extern "C" fn cdtree_get_string(
 ) -> cdtree_status {
     // SAFETY: the header's rule on pointers.
     unsafe { get(tree, name, value, |value, name| value.word(name).map(Into::into)) }
+}
+
+/// Reads a list. It writes its length to `count`, and its values unless `places` is 0. So call it once with 0, and
+/// again with `places` equal to `count`.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn cdtree_get_list(
+    tree: Option<&cdtree_tree>,
+    name: *const c_char,
+    values: *mut f64,
+    places: usize,
+    count: Option<&mut MaybeUninit<usize>>,
+) -> cdtree_status {
+    guard(|| {
+        // SAFETY: the header's rule on pointers.
+        let name = unsafe { text(name, "name") }?;
+        let list = required(tree, "tree")?.get(name)?.list(name)?;
+        if places > 0 {
+            check_places(places, list.len(), "values")?;
+        }
+        // SAFETY: the header's rule on pointers.
+        unsafe { output(values, places, "values") }?
+            .iter_mut()
+            .zip(list)
+            .for_each(|(out, value)| *out = *value);
+        put(count, "count", list.len())
+    })
 }
 
 /// Reads what `cdtree_set_class_weights` set. It writes the number of pairs to `count`, and the pairs unless
@@ -218,6 +256,10 @@ pub struct cdtree_setting {
     pub is_optional: i32,
     /// Whether it applies to any regression tree.
     pub for_regression: i32,
+    /// Whether it applies to any classification tree.
+    pub for_classification: i32,
+    /// Whether `cdtree_set_list` takes it.
+    pub takes_list: i32,
 }
 
 /// The number of settings that shape a tree, which is all but "threads".
@@ -245,6 +287,8 @@ pub extern "C" fn cdtree_describe_setting(
             is_flag: found.types.flag.into(),
             is_optional: found.types.optional.into(),
             for_regression: found.applies_to_regression().into(),
+            for_classification: Algorithm::ALL.iter().any(|&algorithm| found.applies(algorithm, true)).into(),
+            takes_list: found.types.list.into(),
         };
         put(setting, "setting", description)
     })

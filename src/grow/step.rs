@@ -93,7 +93,8 @@ impl<'a> Stepper<'a> {
             context,
             |child| self.splitter.may_split(child, path.depth + 1),
             |branch, rows| {
-                open.try_push(OpenLeaf { index: first_child + branch, path: path.child(split, branch), rows })
+                let path = self.splitter.child_path(path, split, branch, children.clone());
+                open.try_push(OpenLeaf { index: first_child + branch, path, rows })
             },
         )?;
         Ok(children.len())

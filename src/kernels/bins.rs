@@ -6,9 +6,9 @@ use super::candidates::{Candidates, Pass, Step};
 use super::codes::{Bank, MAX_BINS};
 use super::histogram::Histogram;
 use super::lanes::splat;
-use super::scorer::{NO_GAIN, Scorer};
+use super::scorer::Scorer;
 use crate::error::Result;
-use crate::loss::sums::{LANES, Lanes};
+use crate::loss::sums::{LANES, Lanes, NO_GAIN};
 use crate::memory::TryVec;
 
 pub(crate) struct BinSearch {

@@ -30,6 +30,11 @@ impl<S: Simd> sums::Real for f64x8<S> {
     }
 
     #[inline(always)]
+    fn if_above(self, limit: f64, then: Self, otherwise: Self) -> Self {
+        self.simd_gt(limit).select(then, otherwise)
+    }
+
+    #[inline(always)]
     fn log2(self) -> Self {
         log2(self.simd, self)
     }

@@ -6,11 +6,10 @@ use super::entry::{self, Entry};
 use super::lanes::{add_to, load, splat};
 use crate::error::Result;
 use crate::loss::definition::Loss;
-use crate::loss::sums::{LANES, Lanes, Sums, Totals};
+use crate::loss::monotonic::Constraint;
+use crate::loss::sums::{LANES, Lanes, NO_GAIN, Sums, Totals};
 use crate::workers::Workers;
 
-/// Stands for the gain of a split that is not allowed.
-pub(crate) const NO_GAIN: f64 = -1.0;
 /// Up to this many classes, a vector comparison for each beats an addition for each row.
 pub(crate) const COMPARED_CLASSES: usize = 24;
 
@@ -40,6 +39,8 @@ pub(crate) struct Scorer<'a> {
     pub min_rows: usize,
     /// The least weight on a side; above 0.
     pub min_weight: f64,
+    /// On the values of the two sides, each its sum 1 over its weight.
+    pub constraint: Option<&'a Constraint>,
     pub workers: &'a Workers,
 }
 
@@ -120,13 +121,23 @@ impl Scorer<'_> {
         winner
     }
 
-    /// The fall in impurity when `left` parts from the other rows, or [`NO_GAIN`] if a side is too light.
+    /// The fall in impurity when `left` parts from the other rows, or [`NO_GAIN`] if that is not allowed.
     #[inline(always)]
     pub(super) fn gain<S: Simd>(&self, simd: S, left: &[Lanes]) -> f64x8<S> {
         let gain: f64x8<S> = self.loss.gain(self.totals, Sums { token: simd, lanes: left });
         let left_weight = load(simd, &left[0]);
         let lighter = left_weight.min(splat(simd, self.totals.weight()) - left_weight);
-        lighter.simd_ge(self.min_weight).select(gain, splat(simd, NO_GAIN))
+        let mut is_allowed = lighter.simd_ge(self.min_weight);
+        if let Some(&Constraint { bounds, direction }) = self.constraint {
+            let own = load(simd, &left[1]);
+            let right =
+                (splat(simd, self.totals.sums[1]) - own) / (splat(simd, self.totals.weight()) - left_weight);
+            let left = own / left_weight;
+            is_allowed &= left.min(right).simd_ge(bounds.lower)
+                & left.max(right).simd_le(bounds.upper)
+                & ((right - left) * direction).simd_ge(-Constraint::SLACK);
+        }
+        is_allowed.select(gain, splat(simd, NO_GAIN))
     }
 
     /// At least the gain of `left` plus any part of `block`.
@@ -322,7 +333,7 @@ mod tests {
 
     use super::*;
     use crate::loss::Criterion;
-    use crate::loss::sums::{EMPTY, class_weights};
+    use crate::loss::sums::{EMPTY, Rate, class_weights};
 
     /// The sums of each row as a block. They are whole numbers, so that they add up exactly, as search units do.
     fn random_rows(loss: Loss, rng: &mut Rng) -> Vec<Vec<f64>> {
@@ -336,7 +347,7 @@ mod tests {
                 Loss::Classes(_) => {
                     (0..classes).map(|class| if class <= level { weight } else { 0.0 }).collect()
                 }
-                Loss::Numbers(_) => vec![weight, moment, moment.abs()],
+                _ => vec![weight, moment, moment.abs()],
             }
         };
         (0..count).map(row).collect()
@@ -345,7 +356,7 @@ mod tests {
     #[test]
     fn a_blocks_bound_is_at_least_every_gain_inside_it() {
         let (mut rng, workers) = (Rng::with_seed(1), &Workers::alone());
-        for loss in Criterion::ALL.iter().flat_map(|criterion| [criterion.loss(); 400]) {
+        for loss in Criterion::ALL.iter().flat_map(|criterion| [criterion.loss().additive(); 400]) {
             let rows = random_rows(loss, &mut rng);
             let sums = |range: std::ops::Range<usize>| -> Vec<f64> {
                 (0..rows[0].len()).map(|kind| rows[range.clone()].iter().map(|row| row[kind]).sum()).collect()
@@ -353,11 +364,21 @@ mod tests {
             let all = sums(0..rows.len());
             let (width, impurity) = match loss {
                 Loss::Classes(loss) => (all.len(), loss.impurity(class_weights(&all), all[0])),
-                Loss::Numbers(_) => (2, 1.0),
+                _ => (2, 1.0),
             };
-            let (totals, y) = (Totals::new(&all[..width], impurity), NodeY::Numbers(&[]));
-            let scorer =
-                Scorer { loss, totals, y, weights: None, rows: 0, min_rows: 1, min_weight: EMPTY, workers };
+            let rate = &Rate { mean: 6.0 + all[1] / all[0], scale: 1.0, rounding: 1e-3 };
+            let (totals, y) = (Totals { rate, ..Totals::new(&all[..width], impurity) }, NodeY::Numbers(&[]));
+            let scorer = Scorer {
+                loss,
+                totals,
+                y,
+                weights: None,
+                rows: 0,
+                min_rows: 1,
+                min_weight: EMPTY,
+                constraint: None,
+                workers,
+            };
             let lanes = |range| sums(range).into_iter().map(|sum| [sum; LANES]).collect::<Vec<_>>();
             for start in 0..rows.len() {
                 let end = rng.usize(start + 1..=rows.len());

@@ -38,6 +38,11 @@ pub(crate) fn weight_unit(total: f64) -> f64 {
     power_of_two(total)
 }
 
+/// The most that rounding adds to a sum of the moments of a node of so many `rows` and this `total` weight.
+pub(crate) fn moment_rounding(rows: usize, total: f64) -> f64 {
+    (rows + 4) as f64 * Grid::new(total).step()
+}
+
 /// Turns some of the weights of a node of this `total` into search units, never 0, and returns their sum.
 #[inline]
 pub(crate) fn round_weights(level: Level, weights: &mut [f64], total: f64) -> f64 {

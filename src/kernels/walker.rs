@@ -7,9 +7,9 @@ use super::candidates::{Candidates, Pass, Step};
 use super::entry::Entry;
 use super::lanes::{load, splat};
 use super::lists::{List, Side};
-use super::scorer::{NO_GAIN, Scorer, widen};
+use super::scorer::{Scorer, widen};
 use crate::error::Result;
-use crate::loss::sums::{LANES, Lanes};
+use crate::loss::sums::{LANES, Lanes, NO_GAIN};
 use crate::memory::TryVec;
 
 /// The blocks that wait for a walk, one in each lane.

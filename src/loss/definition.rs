@@ -1,6 +1,7 @@
 //! What a loss must say.
 
-use super::sums::{Real, Sums, Totals};
+use super::quantile::Quantile;
+use super::sums::{NO_GAIN, Real, Sums, Totals};
 use super::{ClassCriterion, NumberCriterion};
 use crate::tree::Summary;
 
@@ -67,6 +68,8 @@ pub(super) trait NumberLoss {
 pub(crate) enum Loss {
     Classes(ClassCriterion),
     Numbers(NumberCriterion),
+    /// It has no gain or bound from sums, but a search of its own.
+    Quantile(Quantile),
 }
 
 impl Loss {
@@ -79,6 +82,7 @@ impl Loss {
         match self {
             Self::Classes(loss) => loss.gain(node.matching(left), left),
             Self::Numbers(loss) => loss.gain(node.matching(left), left),
+            Self::Quantile(_) => left.constant(NO_GAIN),
         }
     }
 
@@ -87,23 +91,27 @@ impl Loss {
         match self {
             Self::Classes(loss) => loss.bound(node.matching(left), left, block),
             Self::Numbers(loss) => loss.bound(node.matching(left), left, block),
+            Self::Quantile(_) => left.constant(NO_GAIN),
         }
     }
 
-    /// What it costs to give these rows `prediction`, which is a class index or a number.
+    /// The loss whose sums stand in for this one's: squared error for a quantile.
     #[inline]
-    pub fn error(self, rows: Summary, prediction: f64) -> f64 {
-        match self {
-            Self::Classes(_) => misclassified(rows, prediction as usize),
-            Self::Numbers(loss) => loss.error(rows, prediction),
-        }
+    pub fn additive(self) -> Self {
+        if let Self::Quantile(_) = self { Self::Numbers(NumberCriterion::SquaredError) } else { self }
+    }
+
+    /// Whether a node's y must add up to more than 0.
+    #[inline]
+    pub fn needs_positive_mean(self) -> bool {
+        self == Self::Numbers(NumberCriterion::Poisson)
     }
 
     /// As [`ClassLoss::plain_saving`].
     pub fn plain_saving(self, squared_error: f64) -> f64 {
         match self {
             Self::Classes(loss) => loss.plain_saving(squared_error),
-            Self::Numbers(_) => PLAIN_ROWS * squared_error,
+            Self::Numbers(_) | Self::Quantile(_) => PLAIN_ROWS * squared_error,
         }
     }
 }

@@ -1,7 +1,9 @@
-//! What each node predicts, with hierarchical shrinkage (Agarwal and others, 2022) applied.
+//! What each node predicts, after hierarchical shrinkage (Agarwal and others, 2022), monotonic constraints and costs.
 
 use std::ops::Range;
 
+use super::monotonic;
+use super::requirements::Requirements;
 use super::y::{Task, row_weight};
 use crate::error::Result;
 use crate::memory::{self, TryVec};
@@ -19,10 +21,14 @@ pub(crate) struct Estimates {
 }
 
 impl Estimates {
-    /// Classes that tie but for rounding get one probability, so the prediction is the first of the likeliest.
-    pub fn new(tree: &Tree, task: Task, shrinkage: f64) -> Result<Self> {
+    /// Classes that tie but for rounding get one probability, so the prediction is the first of the likeliest
+    /// unless there are costs.
+    pub fn new(tree: &Tree, task: Task, shrinkage: f64, requirements: &Requirements) -> Result<Self> {
         let shrinkage = shrinkage * row_weight(tree.summary(0).weight, tree.summary(0).rows);
         let mut estimates = Self::with_uneven_ties(tree, task, shrinkage)?;
+        if !requirements.directions.is_empty() {
+            estimates.make_monotonic(tree, task, &requirements.directions)?;
+        }
         let Task::Classes(classes) = task else { return Ok(estimates) };
         for node in 0..tree.node_count() {
             let range = estimates.range(node, classes);
@@ -30,11 +36,36 @@ impl Estimates {
             let first = heaviest(shares.iter().copied()).unwrap_or(0);
             let (least_tied, greatest) = (shares[first], shares.iter().copied().fold(0.0, f64::max));
             shares.iter_mut().filter(|share| **share >= least_tied).for_each(|share| *share = greatest);
-            let class =
-                if estimates.starts.is_empty() { first } else { tree.summary(node).classes[first].class };
-            estimates.predictions[node] = class as f64;
+            let is_dense = estimates.starts.is_empty();
+            let class = |place: usize| if is_dense { place } else { tree.summary(node).classes[place].class };
+            estimates.predictions[node] = match &requirements.costs {
+                Some(costs) => {
+                    costs.decide(shares.iter().enumerate().map(|(place, &share)| (class(place), share)))
+                }
+                None => class(first),
+            } as f64;
         }
         Ok(estimates)
+    }
+
+    fn make_monotonic(&mut self, tree: &Tree, task: Task, directions: &[f64]) -> Result<()> {
+        match task {
+            Task::Numbers => monotonic::enforce(tree, directions, &mut self.predictions)?,
+            Task::Classes(2) => {
+                let mut shares = memory::collect((0..tree.node_count()).map(|node| {
+                    let mut both = [0.0; 2];
+                    self.probabilities(tree, node, &mut both);
+                    both[1]
+                }))?;
+                monotonic::enforce(tree, directions, &mut shares)?;
+                // Ties are evened here, in a way that keeps the order of the shares.
+                let even = |share: f64| if (share - 0.5).abs() < 1e-11 { 0.5 } else { share };
+                let pairs = shares.into_iter().map(even).flat_map(|share| [1.0 - share, share]);
+                (self.probabilities, self.starts) = (memory::collect(pairs)?, Vec::new());
+            }
+            Task::Classes(_) => {}
+        }
+        Ok(())
     }
 
     /// The values that a model file of version 1 implies, to the bit.

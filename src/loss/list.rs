@@ -5,6 +5,7 @@ macro_rules! losses {
     (
         classes: { $($(#[$class_doc:meta])* $class:ident = $class_name:literal in $class_file:ident,)+ }
         numbers: { $($(#[$number_doc:meta])* $number:ident = $number_name:literal in $number_file:ident,)+ }
+        quantiles: { $($(#[$quantile_doc:meta])* $quantile:ident = $quantile_name:literal times $scale:literal,)+ }
     ) => {
         use definition::{ClassLoss as _, NumberLoss as _};
         use sums::{Real, Sums, Totals};
@@ -14,6 +15,7 @@ macro_rules! losses {
             Criterion, "criterion", {
                 $($(#[$class_doc])* $class = $class_name,)+
                 $($(#[$number_doc])* $number = $number_name,)+
+                $($(#[$quantile_doc])* $quantile = $quantile_name,)+
             }
         );
 
@@ -30,11 +32,15 @@ macro_rules! losses {
         }
 
         impl Criterion {
+            /// A quantile is the median here; `Params::loss` knows the caller's.
             #[inline]
             pub(crate) fn loss(self) -> definition::Loss {
                 match self {
                     $(Self::$class => definition::Loss::Classes(ClassCriterion::$class),)+
                     $(Self::$number => definition::Loss::Numbers(NumberCriterion::$number),)+
+                    $(Self::$quantile => {
+                        definition::Loss::Quantile(quantile::Quantile { level: 0.5, scale: $scale })
+                    })+
                 }
             }
         }

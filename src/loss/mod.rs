@@ -4,12 +4,16 @@
 pub(crate) mod definition;
 pub(crate) mod estimates;
 mod list;
+pub(crate) mod monotonic;
+pub(crate) mod requirements;
 pub(crate) mod sums;
 pub(crate) mod tally;
 pub(crate) mod y;
 
 pub(crate) mod entropy;
 pub(crate) mod gini;
+mod poisson;
+pub(crate) mod quantile;
 mod squared_error;
 
 list::losses! {
@@ -22,5 +26,13 @@ list::losses! {
     numbers: {
         /// Variance of y.
         SquaredError = "squared_error" in squared_error,
+        /// Half the Poisson deviance, for counts and rates.
+        Poisson = "poisson" in poisson,
+    }
+    quantiles: {
+        /// Mean distance from the median.
+        AbsoluteError = "absolute_error" times 2.0,
+        /// The pinball loss of the `quantile` setting.
+        Quantile = "quantile" times 1.0,
     }
 }

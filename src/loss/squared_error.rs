@@ -20,10 +20,7 @@ impl NumberLoss for SquaredError {
 
     #[inline(always)]
     fn bound<V: Real>(node: Totals, left: Sums<V>, block: Sums<V>) -> V {
-        let (net, sizes, half) = (block.moment(), block.moment_sizes(), 0.5 * node.weight());
-        let drift = block.weight() * node.moment().abs();
-        let reach = [(sizes + net) * half + drift, (sizes - net) * half + drift];
-        let contrast = greatest_contrast(node, left, left.moment(), node.moment(), reach);
+        let contrast = block_contrast(node, left, block);
         greatest_fall_in_variance(node, left, block, contrast * contrast)
     }
 
@@ -46,6 +43,15 @@ impl NumberLoss for SquaredError {
 #[inline(always)]
 pub(super) fn contrast<V: Real>(node: Totals, left: Sums<V>, own: V, total: f64) -> V {
     own * (left.constant(node.weight()) - left.weight()) - (left.constant(total) - own) * left.weight()
+}
+
+/// At least the size of the moments' contrast, for `left` plus any part of `block`.
+#[inline(always)]
+pub(super) fn block_contrast<V: Real>(node: Totals, left: Sums<V>, block: Sums<V>) -> V {
+    let (net, sizes, half) = (block.moment(), block.moment_sizes(), 0.5 * node.weight());
+    let drift = block.weight() * node.moment().abs();
+    let reach = [(sizes + net) * half + drift, (sizes - net) * half + drift];
+    greatest_contrast(node, left, left.moment(), node.moment(), reach)
 }
 
 /// From the sum of the squared contrasts.

@@ -11,6 +11,8 @@ pub(crate) type Lanes = [f64; LANES];
 
 /// Gains that are closer than this share of the node's impurity tie.
 pub(crate) const TIE: f64 = 1e-12;
+/// Stands for the gain of a split that is not allowed.
+pub(crate) const NO_GAIN: f64 = -1.0;
 /// Keeps an empty side from dividing by zero; far below any weight in a search.
 pub(crate) const EMPTY: f64 = 1e-100;
 
@@ -36,6 +38,8 @@ pub(crate) trait Real:
     fn load(token: Self::Token, lanes: &Lanes) -> Self;
     fn greater(self, other: Self) -> Self;
     fn lesser(self, other: Self) -> Self;
+    /// `then` where it is above `limit`, and `otherwise` elsewhere.
+    fn if_above(self, limit: f64, then: Self, otherwise: Self) -> Self;
     /// It is finite at 0, so that 0 log 0 is 0.
     fn log2(self) -> Self;
     /// Of a weight. It is finite at 0.
@@ -90,12 +94,29 @@ pub(crate) struct Totals<'a> {
     pub impurity: f64,
     /// 1 over the weight.
     pub per_weight: f64,
+    pub rate: &'a Rate,
+}
+
+/// What a loss needs if it depends on the size of y, and not only on its spread.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Rate {
+    /// The node's mean, in the units of the moments.
+    pub mean: f64,
+    /// Turns a loss in those units into a gain.
+    pub scale: f64,
+    /// A sum of y that is no more than this may be 0.
+    pub rounding: f64,
 }
 
 impl<'a> Totals<'a> {
     #[inline]
     pub fn new(sums: &'a [f64], impurity: f64) -> Self {
-        Self { sums, impurity, per_weight: 1.0 / sums[0] }
+        Self {
+            sums,
+            impurity,
+            per_weight: 1.0 / sums[0],
+            rate: &Rate { mean: 0.0, scale: 0.0, rounding: 0.0 },
+        }
     }
 
     /// Tells the compiler that there are as many sums as `left` has, which it often knows.

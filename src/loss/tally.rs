@@ -1,6 +1,7 @@
 //! Adds up rows and summaries into a summary, at a cost that does not depend on the number of absent classes.
 
 use super::definition::Loss;
+use super::quantile::Point;
 use super::y::Y;
 use crate::error::Result;
 use crate::memory;
@@ -19,13 +20,19 @@ pub(crate) struct Tally<'a> {
     by_class: Vec<(f64, usize)>,
     /// Has room for every class.
     present: Vec<ClassTotal>,
+    /// The rows of a quantile loss; it has room for all.
+    points: Vec<Point>,
 }
 
 impl<'a> Tally<'a> {
     /// Every class index in `y` must be below `classes`.
     pub fn new(loss: Loss, y: &'a Y, weights: Option<&'a [f64]>, classes: usize) -> Result<Self> {
         let (by_class, present) = (memory::filled(classes, (0.0, 0))?, memory::with_capacity(classes)?);
-        Ok(Self { loss, y, weights, rows: 0, weight: 0.0, mean: 0.0, error: 0.0, by_class, present })
+        let points = match (loss, y) {
+            (Loss::Quantile(_), Y::Numbers(numbers)) => memory::with_capacity(numbers.len())?,
+            _ => Vec::new(),
+        };
+        Ok(Self { loss, y, weights, rows: 0, weight: 0.0, mean: 0.0, error: 0.0, by_class, present, points })
     }
 
     /// Starts afresh from `rows`.
@@ -33,6 +40,7 @@ impl<'a> Tally<'a> {
     pub fn start(&mut self, rows: &[u32]) -> &mut Self {
         self.present.drain(..).for_each(|total| self.by_class[total.class] = (0.0, 0));
         (self.rows, self.weight, self.mean, self.error) = (0, 0.0, 0.0, 0.0);
+        self.points.clear();
         rows.iter().for_each(|&row| self.add_row(row));
         self
     }
@@ -44,9 +52,14 @@ impl<'a> Tally<'a> {
         match self.loss {
             Loss::Classes(_) => self.add_class(self.y.class(row), weight, 1),
             Loss::Numbers(loss) => self.add_numbers(loss, weight, self.y.get(row), 0.0),
+            Loss::Quantile(_) => {
+                self.points.push((self.y.get(row), weight));
+                self.weight += weight;
+            }
         }
     }
 
+    /// The loss must be [additive](Loss::additive).
     #[inline]
     pub fn add(&mut self, other: Summary) {
         self.rows += other.rows;
@@ -56,6 +69,7 @@ impl<'a> Tally<'a> {
             }
             Loss::Numbers(_) if other.rows == 0 => {}
             Loss::Numbers(loss) => self.add_numbers(loss, other.weight, other.mean, other.impurity),
+            Loss::Quantile(_) => unreachable!("quantiles do not add up"),
         }
     }
 
@@ -68,12 +82,17 @@ impl<'a> Tally<'a> {
     pub fn summary(&mut self) -> Summary<'_> {
         self.present.sort_unstable_by_key(|total| total.class);
         self.present.iter_mut().for_each(|total| (total.weight, total.rows) = self.by_class[total.class]);
-        let Self { rows, weight, mean, .. } = *self;
+        let Self { rows, weight, mut mean, .. } = *self;
         let impurity = match self.loss {
             _ if rows == 0 => 0.0,
             Loss::Classes(_) if self.present.len() == 1 => 0.0,
             Loss::Classes(loss) => loss.impurity(self.present.iter().map(|total| total.weight), weight),
             Loss::Numbers(_) => self.error / weight,
+            Loss::Quantile(loss) => {
+                let measured = loss.measure(&mut self.points);
+                mean = measured.0;
+                measured.1
+            }
         };
         Summary { rows, weight, impurity, mean, classes: &self.present }
     }

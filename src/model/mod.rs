@@ -17,7 +17,8 @@ use crate::tree::Tree;
 /// How `"auto"` scored the settings that it chose, which are the model's [`params`](Model::params).
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Tuning {
-    /// Held-out accuracy, or R² for regression; at most 1.
+    /// Held-out accuracy, or the share of a regressor's loss that it saves, such as R²; at most 1. With a cost matrix,
+    /// 1 less the mean cost as a share of the greatest.
     pub score: f64,
     /// The number of folds, or 0 when a validation set gave the score.
     pub folds: usize,
@@ -49,7 +50,8 @@ impl Model {
         params: Params,
         tuning: Option<Tuning>,
     ) -> Result<Self> {
-        let estimates = Estimates::new(&tree, Task::with_labels(&classes), params.shrinkage)?;
+        let estimates =
+            Estimates::new(&tree, Task::with_labels(&classes), params.shrinkage, &params.requirements()?)?;
         Self::with_estimates(tree, schema, classes, params, tuning, estimates)
     }
 
@@ -133,6 +135,11 @@ impl Model {
     /// The settings that it was grown with. After `"auto"`, those that were chosen.
     pub fn params(&self) -> &Params {
         &self.params
+    }
+
+    /// Whether shrinkage or monotonic constraints may have moved the nodes' values off those of their rows.
+    pub fn has_adjusted_values(&self) -> bool {
+        self.params.shrinkage > 0.0 || !self.params.monotonic_cst.is_empty()
     }
 
     /// The held-out score, if `"auto"` chose the settings.

@@ -3,6 +3,7 @@
 pub(crate) mod cost_complexity;
 mod error_bound;
 pub(crate) mod fold;
+pub(crate) mod held_out;
 pub(crate) mod pass;
 mod pessimistic;
 mod reduced_error;

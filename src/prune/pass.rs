@@ -1,11 +1,12 @@
 //! The passes that a recipe can list.
 
+use super::held_out::HeldOut;
 use super::{cost_complexity, fold, pessimistic, reduced_error};
 use crate::data::Sample;
 use crate::draft::Draft;
 use crate::error::Result;
-use crate::loss::definition::Loss;
 use crate::loss::estimates::Estimates;
+use crate::split::rules::Rules;
 use crate::workers::Workers;
 
 #[derive(Clone, Copy)]
@@ -21,7 +22,7 @@ pub(crate) struct Training<'a> {
     pub sample: &'a Sample<'a>,
     /// The rows of the sample that it was grown on.
     pub rows: &'a [u32],
-    pub loss: Loss,
+    pub rules: &'a Rules,
     pub shrinkage: f64,
     pub workers: &'a Workers,
 }
@@ -29,9 +30,10 @@ pub(crate) struct Training<'a> {
 impl Pass<'_> {
     /// Edits a tidy draft, and leaves it tidy.
     pub fn apply(self, draft: &mut Draft, training: &Training) -> Result<()> {
-        let Training { sample, loss, shrinkage, workers, .. } = *training;
+        let Training { sample, rules, shrinkage, workers, .. } = *training;
         workers.check()?;
-        let estimates = |draft: &Draft| Estimates::new(draft.tree(), sample.task(), shrinkage);
+        let estimates =
+            |draft: &Draft| Estimates::new(draft.tree(), sample.task(), shrinkage, &rules.requirements);
         match self {
             Self::Pessimistic { confidence, subtree_raising } => {
                 pessimistic::prune(draft, training, confidence, subtree_raising)
@@ -41,8 +43,8 @@ impl Pass<'_> {
                 draft.cut_where(|node| alphas[node] <= alpha)
             }
             Self::ReducedError { validation } => {
-                let held_out = draft.counted_on(validation, &validation.rows, loss, workers)?;
-                reduced_error::prune(draft, &estimates(draft)?, &held_out, loss)
+                let held_out = HeldOut::new(draft, validation, &validation.rows, rules, workers)?;
+                reduced_error::prune(draft, &estimates(draft)?, &held_out)
             }
             Self::FoldLeaves => fold::fold_leaves(draft, &estimates(draft)?),
         }

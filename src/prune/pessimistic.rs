@@ -141,7 +141,7 @@ impl<'a> Pruner<'a> {
             Node { last_arrival: NONE, is_settled: false, estimate: 0.0 },
         )?;
         let (tally, (moved, arrivals, earlier, listed)) =
-            (training.sample.tally(training.loss)?, Default::default());
+            (training.sample.tally(training.rules.loss)?, Default::default());
         Ok(Self { draft, training, bound, nodes, tally, moved, arrivals, earlier, listed })
     }
 

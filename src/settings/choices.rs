@@ -34,6 +34,16 @@ named_enum!(
     }
 );
 
+named_enum!(
+    /// Which split each column offers.
+    SplitChoice, "splitter", {
+        /// Its best.
+        Best = "best",
+        /// One that is drawn at random.
+        Random = "random",
+    }
+);
+
 /// How many columns each node draws to choose its split from.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -96,7 +106,7 @@ macro_rules! set_by_name {
         }
     )+};
 }
-set_by_name!(Algorithm, Criterion, Discretiser);
+set_by_name!(Algorithm, Criterion, Discretiser, SplitChoice);
 
 impl Field for Option<Criterion> {
     const TYPES: Types = Criterion::TYPES;

@@ -6,7 +6,7 @@ mod setting;
 mod table;
 mod value;
 
-pub use choices::{Algorithm, ClassWeight, Discretiser, MaxFeatures};
+pub use choices::{Algorithm, ClassWeight, Discretiser, MaxFeatures, SplitChoice};
 pub use setting::Setting;
 pub use table::Params;
 pub(crate) use value::Value as SettingValue;

@@ -5,6 +5,10 @@ use super::setting::Setting;
 use super::table::Params;
 use crate::error::{Result, ensure};
 use crate::loss::Criterion;
+use crate::loss::definition::Loss;
+use crate::loss::quantile::Quantile;
+use crate::loss::requirements::{Costs, Requirements};
+use crate::memory;
 
 impl Params {
     /// Checks each setting's own range.
@@ -23,6 +27,10 @@ impl Params {
     pub fn unused(&self, classify: bool) -> Vec<(&'static Setting, String)> {
         let is_off = |name: &&str| Setting::named(name).is_ok_and(|needed| (needed.is_off)(self));
         let reason = |setting: &Setting| {
+            let criterion = self.criterion_for(classify);
+            if setting.name == "quantile" && criterion != Criterion::Quantile {
+                return Some(format!("under {}; it applies to the criterion quantile", criterion.name()));
+            }
             if setting.applies(self.algorithm, classify) {
                 return setting.scope.needs.filter(is_off).map(|needed| format!("while {needed} is off"));
             }
@@ -93,6 +101,27 @@ impl Params {
             );
         }
         Ok(())
+    }
+
+    /// The loss in force.
+    pub(crate) fn loss(&self, classify: bool) -> Loss {
+        let criterion = self.criterion_for(classify);
+        match criterion.loss() {
+            Loss::Quantile(loss) if criterion == Criterion::Quantile => {
+                Loss::Quantile(Quantile { level: self.quantile, ..loss })
+            }
+            loss => loss,
+        }
+    }
+
+    /// The lists must have been checked against the rows.
+    pub(crate) fn requirements(&self) -> Result<Requirements> {
+        let is_directed = self.monotonic_cst.iter().any(|&direction| direction != 0.0);
+        let directions = memory::copied(if is_directed { &self.monotonic_cst } else { &[] })?;
+        let greatest = self.cost_matrix.iter().copied().fold(f64::MIN_POSITIVE, f64::max);
+        let matrix = memory::collect(self.cost_matrix.iter().map(|cost| cost / greatest))?;
+        let classes = matrix.len().isqrt();
+        Ok(Requirements { directions, costs: (classes > 0).then_some(Costs { matrix, classes }) })
     }
 
     /// The criterion in force.

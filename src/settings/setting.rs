@@ -49,10 +49,11 @@ impl Setting {
 
     /// The values that it takes from C, in words.
     pub fn values_text(&self) -> String {
-        let Types { integer, real, flag, optional, .. } = self.types;
+        let Types { integer, real, list, flag, optional, .. } = self.types;
         let mut parts: Vec<String> = (self.words)().into_iter().map(|word| format!("{word:?}")).collect();
         parts.extend(match (self.range, integer, real) {
             _ if flag => Some("int, 0 or 1".into()),
+            (range, ..) if list => Some(format!("list of doubles, each {range}")),
             (_, false, false) => None,
             (Range::Any, true, _) => Some("int".into()),
             (Range::Any, false, _) => Some("double".into()),
@@ -67,6 +68,7 @@ impl Setting {
     /// Where it applies, in words; empty if that is everywhere.
     pub fn scope_text(&self) -> String {
         match self.scope {
+            Scope { classification: false, .. } => "regression".into(),
             Scope { algorithms: Algorithm::ALL, regression: true, .. } => String::new(),
             Scope { algorithms: Algorithm::ALL, .. } => "classification".into(),
             Scope { algorithms, .. } => {
@@ -77,7 +79,8 @@ impl Setting {
 
     /// Whether a fit reads it, under this algorithm and for classification or regression.
     pub fn applies(&self, algorithm: Algorithm, classify: bool) -> bool {
-        (classify || self.scope.regression) && self.scope.algorithms.contains(&algorithm)
+        (if classify { self.scope.classification } else { self.scope.regression })
+            && self.scope.algorithms.contains(&algorithm)
     }
 
     pub(crate) fn applies_to_regression(&self) -> bool {
@@ -93,6 +96,8 @@ pub(super) enum Range {
     NotNegative,
     ZeroTo(f64),
     AboveZeroTo(f64),
+    BetweenZeroAndOne,
+    Sign,
     CountOrFraction,
 }
 
@@ -104,6 +109,8 @@ impl fmt::Display for Range {
             Self::NotNegative => write!(out, "finite and not negative"),
             Self::ZeroTo(most) => write!(out, "in [0, {most}]"),
             Self::AboveZeroTo(most) => write!(out, "in (0, {most}]"),
+            Self::BetweenZeroAndOne => write!(out, "in (0, 1)"),
+            Self::Sign => write!(out, "-1, 0 or 1"),
             Self::CountOrFraction => Self::AboveZeroTo(1.0).fmt(out),
         }
     }
@@ -118,6 +125,10 @@ impl Range {
                     return Ok(());
                 };
                 return self.check(&format!("{name} of label {label}"), Value::Real(*factor));
+            }
+            (_, Value::List(list)) => {
+                let Some(index) = list.iter().position(|&number| !self.holds(number)) else { return Ok(()) };
+                return self.check(&format!("{name}[{index}]"), Value::Real(list[index]));
             }
             (Self::CountOrFraction, Value::Integer(count)) => (Self::AtLeast(1), count as f64),
             (_, Value::Integer(count)) => (self, count as f64),
@@ -135,6 +146,8 @@ impl Range {
             Self::NotNegative => number.is_finite() && number >= 0.0,
             Self::ZeroTo(most) => (0.0..=most).contains(&number),
             Self::AboveZeroTo(most) => number > 0.0 && number <= most,
+            Self::BetweenZeroAndOne => number > 0.0 && number < 1.0,
+            Self::Sign => [-1.0, 0.0, 1.0].contains(&number),
             Self::CountOrFraction => Self::AboveZeroTo(1.0).holds(number),
         }
     }
@@ -144,6 +157,7 @@ impl Range {
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Scope {
     algorithms: &'static [Algorithm],
+    classification: bool,
     regression: bool,
     /// Whether changing it elsewhere is an error. Otherwise it is reported as unused.
     pub is_strict: bool,
@@ -152,9 +166,15 @@ pub(super) struct Scope {
 }
 
 impl Scope {
-    pub const ALL: Self =
-        Self { algorithms: Algorithm::ALL, regression: true, is_strict: false, needs: None };
+    pub const ALL: Self = Self {
+        algorithms: Algorithm::ALL,
+        classification: true,
+        regression: true,
+        is_strict: false,
+        needs: None,
+    };
     pub const CLASSIFIERS: Self = Self { regression: false, ..Self::ALL };
+    pub const REGRESSION: Self = Self { classification: false, ..Self::ALL };
 
     pub const fn under(self, algorithms: &'static [Algorithm]) -> Self {
         Self { algorithms, ..self }

@@ -3,8 +3,10 @@
 //! A model file leaves out the settings that are at their defaults, so a default here never changes.
 
 use super::choices::Algorithm::{self, Auto, C45, Cart, Id3};
-use super::choices::{ClassWeight, Discretiser, MaxFeatures};
-use super::setting::Range::{AboveZeroTo, Any, AtLeast, CountOrFraction, NotNegative, ZeroTo};
+use super::choices::{ClassWeight, Discretiser, MaxFeatures, SplitChoice};
+use super::setting::Range::{
+    AboveZeroTo, Any, AtLeast, BetweenZeroAndOne, CountOrFraction, NotNegative, Sign, ZeroTo,
+};
 use super::setting::{Scope, Setting, settings};
 use super::value::Field;
 use crate::loss::Criterion;
@@ -45,7 +47,7 @@ settings! {
     /// them. The nodes' values still come from the training rows alone.
     guide_rows: usize = 0, AtLeast(0), Scope::ALL.under(&[Cart, Auto]).strict();
 
-    /// Seeds the draws of `max_features`, of `guide_rows` and of the folds of `"auto"`.
+    /// Seeds the draws of `max_features`, of `splitter`, of `guide_rows` and of the folds of `"auto"`.
     seed: u64 = 0, Any, Scope::ALL;
 
     /// The most intervals of a numeric column, from 2; 0 stops by the MDL rule.
@@ -73,4 +75,18 @@ settings! {
 
     /// Factors on the weights, by class.
     class_weight: ClassWeight = ClassWeight::Uniform, NotNegative, Scope::CLASSIFIERS.strict();
+
+    /// The quantile that the criterion "quantile" predicts.
+    quantile: f64 = 0.5, BetweenZeroAndOne, Scope::REGRESSION;
+
+    /// Whether each column offers its best split or a random one. The node takes the best that is offered.
+    splitter: SplitChoice = SplitChoice::Best, Any, Scope::ALL.under(&[Cart, Auto]).strict();
+
+    /// For each column: 1 if the prediction must never fall as the column rises, -1 if it must never rise, or 0. With
+    /// two classes, it holds for the probability of the second.
+    monotonic_cst: Vec<f64> = Vec::new(), Sign, Scope::ALL.under(&[Cart, Auto]).strict();
+
+    /// The cost of each decision, row after row: a row for each true class and a column for each predicted one, in
+    /// the order of the classes. Each node predicts the class of least expected cost.
+    cost_matrix: Vec<f64> = Vec::new(), NotNegative, Scope::CLASSIFIERS.strict();
 }

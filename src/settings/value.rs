@@ -3,6 +3,7 @@
 use std::fmt;
 
 use crate::error::{Error, Result};
+use crate::memory;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum Value<'a> {
@@ -11,6 +12,7 @@ pub(crate) enum Value<'a> {
     Real(f64),
     Word(&'a str),
     ByLabel(&'a [(i32, f64)]),
+    List(&'a [f64]),
 }
 
 impl fmt::Display for Value<'_> {
@@ -20,6 +22,7 @@ impl fmt::Display for Value<'_> {
             Self::Real(value) => value.fmt(out),
             Self::Word(word) => word.fmt(out),
             Self::ByLabel(_) => BY_LABEL.fmt(out),
+            Self::List(list) => write!(out, "{list:?}"),
         }
     }
 }
@@ -33,6 +36,7 @@ impl<'a> Value<'a> {
             Self::Real(value) => format!("the double {value}"),
             Self::Word(value) => format!("the string {value:?}"),
             Self::ByLabel(_) => "a list by label".into(),
+            Self::List(_) => "a list".into(),
         };
         Error::Parameter(format!("{name} is {value}; expected {expected}"))
     }
@@ -47,6 +51,10 @@ impl<'a> Value<'a> {
 
     pub fn real(self, name: &str) -> Result<f64> {
         if let Self::Real(value) = self { Ok(value) } else { Err(self.mismatch(name, "a double")) }
+    }
+
+    pub fn list(self, name: &str) -> Result<&'a [f64]> {
+        if let Self::List(list) = self { Ok(list) } else { Err(self.mismatch(name, "a list")) }
     }
 
     pub fn word(self, name: &str) -> Result<&'a str> {
@@ -73,6 +81,7 @@ pub(crate) struct Types {
     pub integer: bool,
     pub real: bool,
     pub word: bool,
+    pub list: bool,
     /// Its integer is 0 or 1.
     pub flag: bool,
     /// A negative integer, or a real 0, turns it off.
@@ -80,7 +89,8 @@ pub(crate) struct Types {
 }
 
 impl Types {
-    pub const NONE: Self = Self { integer: false, real: false, word: false, flag: false, optional: false };
+    pub const NONE: Self =
+        Self { integer: false, real: false, word: false, list: false, flag: false, optional: false };
 }
 
 /// The type of a field of `Params`.
@@ -183,5 +193,17 @@ impl Field for Option<f64> {
 
     fn from_value(value: Value, name: &str) -> Result<Self> {
         Ok(Some(value.real(name)?).filter(|&real| real != 0.0))
+    }
+}
+
+impl Field for Vec<f64> {
+    const TYPES: Types = Types { list: true, ..Types::NONE };
+
+    fn to_value(&self) -> Value<'_> {
+        Value::List(self)
+    }
+
+    fn from_value(value: Value, name: &str) -> Result<Self> {
+        memory::copied(value.list(name)?)
     }
 }

@@ -80,7 +80,7 @@ fn explained_variance(groups: &Groups, scorer: &Scorer) -> f64 {
             1.0 - groups.all.iter().map(within).sum::<f64>()
                 / (weight * gini(class_weights(totals.sums), weight))
         }
-        Loss::Numbers(_) => {
+        Loss::Numbers(_) | Loss::Quantile(_) => {
             let between = |group: &Group| groups.parts(group)[0].amount.powi(2) / group.weight;
             groups.all.iter().map(between).sum::<f64>() / (weight * totals.impurity)
         }

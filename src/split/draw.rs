@@ -35,6 +35,14 @@ impl Drawn {
         Ok(())
     }
 
+    /// Becomes the columns of `drawn` that have this `direction`.
+    pub fn select(&mut self, drawn: &Self, directions: &[f64], direction: f64) -> Result<()> {
+        self.marks.clear();
+        self.marks.try_extend(
+            directions.iter().enumerate().map(|(column, &own)| own == direction && drawn.has(column)),
+        )
+    }
+
     #[inline(always)]
     pub fn has(&self, column: usize) -> bool {
         self.marks.get(column).is_none_or(|&is_drawn| is_drawn)

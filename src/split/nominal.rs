@@ -48,7 +48,17 @@ impl Nominal<'_> {
         {
             candidates.add(Candidate { gain: gain * share, column, cut, balance })?;
         }
+        self.add_missing_against_present(column, scratch, candidates)
+    }
+
+    pub fn add_missing_against_present(
+        &self,
+        column: usize,
+        scratch: &mut Scratch,
+        candidates: &mut Candidates,
+    ) -> Result<()> {
         if scratch.groups.has_missing
+            && scratch.groups.all.len() > 1
             && let Some(Grouping { gain, cut, balance }) =
                 self.two_way(scratch, |subsets| subsets.missing_against_present())?
         {

@@ -1,7 +1,10 @@
 //! The choices that make a splitter that of ID3, C4.5 or CART.
 
+use std::sync::Arc;
+
 use super::limits::Limits;
 use crate::loss::definition::Loss;
+use crate::loss::requirements::Requirements;
 
 /// How a column without thresholds is split.
 #[derive(Clone, Copy, PartialEq)]
@@ -20,7 +23,7 @@ pub(crate) enum Ranking {
     GainRatio,
 }
 
-#[derive(Clone, Copy)]
+#[derive(Clone)]
 pub(crate) struct Rules {
     pub loss: Loss,
     pub branching: Branching,
@@ -28,5 +31,9 @@ pub(crate) struct Rules {
     pub limits: Limits,
     /// The columns that a node draws at a time; at least 1.
     pub drawn_columns: usize,
+    /// Whether each column offers one random split in place of its best. Branching must be two-way.
+    pub is_random: bool,
     pub seed: u64,
+    /// With directions, branching must be two-way.
+    pub requirements: Arc<Requirements>,
 }

@@ -4,6 +4,8 @@ use super::chance::{self, Chance};
 use super::draw::Drawn;
 use super::gain_ratio::{Charges, GainRatio};
 use super::nominal::{self, Nominal};
+use super::orders::{self, Found, Orders};
+use super::quantiles::Ranked;
 use super::rules::{Ranking, Rules};
 use crate::error::Result;
 use crate::kernels::bins::BinSearch;
@@ -11,12 +13,15 @@ use crate::kernels::candidates::{Candidate, Candidates, Cut};
 use crate::kernels::histogram::{Counted, CountedY, Histogram};
 use crate::kernels::lists::{List, ListSearch, SHORT_LIST};
 use crate::kernels::scorer::{NodeY, Scorer};
+use crate::loss::definition::Loss;
+use crate::loss::monotonic::{self, Bounds, Constraint};
 use crate::loss::sums::LANES;
 use crate::memory::{self, TryVec};
 use crate::random::mix;
-use crate::table::columns::{Columns, Store};
+use crate::table::columns::{Column, Columns, Store};
 use crate::table::node::NodeRows;
 use crate::table::statistics::{ScorerBuffers, Statistics};
+use crate::tree::Summary;
 use crate::workers::{Pool, Workers};
 
 /// The split that a node will make.
@@ -44,13 +49,7 @@ pub(crate) struct Path {
     pub depth: usize,
     seed: u64,
     is_charged: bool,
-}
-
-impl Path {
-    #[inline]
-    pub fn child(self, split: &BestSplit, branch: usize) -> Self {
-        Self { depth: self.depth + 1, seed: mix(self.seed, branch as u64), is_charged: split.is_charged }
-    }
+    bounds: Bounds,
 }
 
 /// What one thread needs to search some of a node's columns.
@@ -59,6 +58,7 @@ struct ColumnScratch {
     candidates: Candidates,
     thresholds: ListSearch,
     nominal: nominal::Scratch,
+    orders: orders::Scratch,
 }
 
 /// What one thread needs to search a node.
@@ -69,6 +69,8 @@ pub(crate) struct Scratch {
     own: ColumnScratch,
     bins: BinSearch,
     drawn: Drawn,
+    /// The drawn columns of one direction.
+    directed: Drawn,
     charges: Charges,
     /// The counts of the node that was last searched.
     pub histogram: Histogram,
@@ -87,6 +89,7 @@ pub(crate) struct Splitter<'a> {
 }
 
 /// One node's search.
+#[derive(Clone, Copy)]
 struct Search<'a> {
     /// For thresholds.
     ordered: Scorer<'a>,
@@ -109,7 +112,30 @@ impl<'a> Splitter<'a> {
     }
 
     pub fn root_path(&self) -> Path {
-        Path { depth: 0, seed: mix(self.rules.seed, 0), is_charged: true }
+        Path { depth: 0, seed: mix(self.rules.seed, 0), is_charged: true, bounds: Bounds::NONE }
+    }
+
+    #[inline]
+    pub fn child_path<'s>(
+        &self,
+        path: Path,
+        split: &BestSplit,
+        branch: usize,
+        mut children: impl Iterator<Item = Summary<'s>>,
+    ) -> Path {
+        let mut bounds = path.bounds;
+        if let (Some(&direction), Cut::Before { .. }) =
+            (self.rules.requirements.directions.get(split.column), split.cut)
+        {
+            let values = std::array::from_fn(|_| children.next().map_or(0.0, monotonic::value));
+            bounds = bounds.of_children(direction, values)[branch];
+        }
+        Path {
+            depth: path.depth + 1,
+            seed: mix(path.seed, branch as u64),
+            is_charged: split.is_charged,
+            bounds,
+        }
     }
 
     /// Whether the node is worth a search.
@@ -129,7 +155,7 @@ impl<'a> Splitter<'a> {
         scratch: &mut Scratch,
     ) -> Result<Option<BestSplit>> {
         self.workers.check()?;
-        let Scratch { scorer, lists: spare_lists, own, bins, drawn, charges, histogram } = scratch;
+        let Scratch { scorer, lists: spare_lists, own, bins, drawn, directed, charges, histogram } = scratch;
         let (&Self { columns, rules, .. }, statistics) = (self, node.statistics);
         let is_counted = !node.histogram.is_empty();
         if is_counted {
@@ -137,9 +163,10 @@ impl<'a> Splitter<'a> {
         }
         let node = &*node;
         let scorer = statistics.scorer(rules.loss, &node.runs, &node.terms, scorer, self.workers)?;
+        let is_free = rules.requirements.directions.is_empty();
         let scorer = Scorer { min_rows: rules.limits.min_samples_leaf, ..scorer }
             .with_min_weight(rules.limits.min_leaf_weight(self.total_weight) / statistics.weight_unit);
-        if !is_counted && !columns.slots.banks().is_empty() {
+        if !is_counted && !rules.is_random && !columns.slots.banks().is_empty() {
             histogram.count(&columns.slots, &counted(node, &scorer), self.workers, is_shared)?;
         }
         let (min_side_weight, min_branch_weight) = self.gain_ratio.as_ref().map_or((0.0, 0.0), |rules| {
@@ -155,12 +182,14 @@ impl<'a> Splitter<'a> {
             Search { ordered: scorer.with_min_weight(min_side_weight), nominal, histogram, is_shared };
 
         let (mut lists, mut dealt) = (recycle(std::mem::take(spare_lists)), 0);
+        let mut by_orders;
         // Each round draws more columns, until one of them can split.
         let winner = loop {
             let places = dealt..columns.read.len().min(dealt + rules.drawn_columns);
             dealt = places.end;
             drawn.deal(path.seed, &columns.read, columns.all.len(), places)?;
-            let lists = self.drawn_lists(node, drawn, &mut lists)?;
+            let room = &mut lists;
+            let lists = self.drawn_lists(node, drawn, room)?;
             own.candidates.clear(
                 self.gain_ratio.as_ref().map_or(1, |_| columns.all.len()),
                 scorer.totals.tolerance(),
@@ -175,8 +204,35 @@ impl<'a> Splitter<'a> {
                     &mut own.candidates,
                 )?;
             }
-            self.search_codes(&search, drawn, bins, own)?;
-            self.search_lists(&search, lists, own)?;
+            by_orders = rules.is_random || matches!(rules.loss, Loss::Quantile(_));
+            if by_orders {
+                self.search_orders(node, path, &search, drawn, own)?;
+                // Quantiles often stay put under every split of a node that is far from pure. Squared error then
+                // picks one, where the tie rule would peel off a row at a time.
+                let tolerance = scorer.totals.tolerance();
+                if is_free
+                    && !rules.is_random
+                    && own.candidates.best().is_none_or(|best| best.gain <= tolerance)
+                {
+                    by_orders = false;
+                    own.candidates.clear(1, tolerance)?;
+                }
+            }
+            if !by_orders && is_free {
+                self.search_codes(&search, drawn, bins, own)?;
+                self.search_lists(&search, lists, own)?;
+            } else if !by_orders {
+                for direction in [0.0, 1.0, -1.0] {
+                    directed.select(drawn, &rules.requirements.directions, direction)?;
+                    let constraint =
+                        Constraint::new(path.bounds, direction, statistics.mean, statistics.value_unit);
+                    let ordered = Scorer { constraint: constraint.as_ref(), ..search.ordered };
+                    let search = Search { ordered, ..search };
+                    self.search_codes(&search, directed, bins, own)?;
+                    self.search_lists(&search, self.drawn_lists(node, directed, room)?, own)?;
+                }
+                self.search_missing_in_directed(node, &search, drawn, own)?;
+            }
             let winner = match &self.gain_ratio {
                 Some(rules) => rules.choose(&scorer, own.candidates.best_of_each_column(), charges),
                 None => own.candidates.best(),
@@ -196,7 +252,90 @@ impl<'a> Splitter<'a> {
             dealt = 0;
         };
         *spare_lists = recycle(lists);
-        winner.map_or(Ok(None), |winner| self.accept(winner, node, &search, &mut own.nominal))
+        winner.map_or(Ok(None), |winner| self.accept(winner, by_orders, node, &search, own))
+    }
+
+    /// Missing values have no place in a column's order, so they may part from the rest in either direction.
+    fn search_missing_in_directed(
+        &self,
+        node: &NodeRows,
+        search: &Search,
+        drawn: &Drawn,
+        own: &mut ColumnScratch,
+    ) -> Result<()> {
+        for (column, &direction) in self.rules.requirements.directions.iter().enumerate() {
+            let Column { has_missing, store, .. } = &self.columns.all[column];
+            if direction != 0.0 && *has_missing && drawn.has(column) && !matches!(store, Store::Constant) {
+                self.read_groups(column, node, search, &mut own.nominal)?;
+                search.nominal.add_missing_against_present(column, &mut own.nominal, &mut own.candidates)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// It leaves the candidates' branches in `own.orders`.
+    #[inline(never)]
+    fn search_orders(
+        &self,
+        node: &NodeRows,
+        path: Path,
+        search: &Search,
+        drawn: &Drawn,
+        own: &mut ColumnScratch,
+    ) -> Result<()> {
+        let (&Self { columns, rules, workers, .. }, Nominal { scorer, chance, .. }) = (self, search.nominal);
+        let ranked = if let Loss::Quantile(loss) = rules.loss {
+            Some(Ranked::new(loss, columns, node)?)
+        } else {
+            None
+        };
+        let (seed, directions) = (rules.is_random.then_some(path.seed), &rules.requirements.directions);
+        let orders = Orders { columns, node, scorer, ranked, seed, chance, bounds: path.bounds, directions };
+        let run = |read: &[u32], scratch: &mut orders::Scratch| {
+            scratch.found.clear();
+            let mut all = read.iter().map(|&column| column as usize).filter(|&column| drawn.has(column));
+            all.try_for_each(|column| orders.search(column, scratch))
+        };
+        if search.is_shared {
+            own.orders.found.clear();
+            for found in workers.map(columns.read.chunks(1), |read| {
+                let mut scratch = self.spare_scratch.take();
+                run(read, &mut scratch.orders)?;
+                let found = std::mem::take(&mut scratch.orders.found);
+                self.spare_scratch.give(scratch);
+                Ok(found)
+            })? {
+                own.orders.found.try_extend(found)?;
+            }
+        } else {
+            run(&columns.read, &mut own.orders)?;
+        }
+        own.orders.found.iter().try_for_each(|found| own.candidates.add(found.candidate))
+    }
+
+    #[inline]
+    fn read_groups(
+        &self,
+        column: usize,
+        node: &NodeRows,
+        search: &Search,
+        scratch: &mut nominal::Scratch,
+    ) -> Result<()> {
+        let scorer = search.nominal.scorer;
+        match &self.columns.all[column].store {
+            Store::Codes(codes) => {
+                let filled = search
+                    .histogram
+                    .filled_bins(self.workers.level(), &self.columns.slots.banks()[codes.bank]);
+                scratch.groups.read_bins(
+                    scorer,
+                    search.histogram,
+                    codes.first_slot,
+                    filled[codes.first_slot % LANES],
+                )
+            }
+            _ => scratch.groups.read_list(scorer, &node.list_of(self.columns, column)),
+        }
     }
 
     /// The winner with its branches and its whole gain, if that is enough.
@@ -204,34 +343,32 @@ impl<'a> Splitter<'a> {
     fn accept(
         &self,
         winner: Candidate,
+        by_orders: bool,
         node: &NodeRows,
         search: &Search,
-        scratch: &mut nominal::Scratch,
+        ColumnScratch { nominal: scratch, orders, .. }: &mut ColumnScratch,
     ) -> Result<Option<BestSplit>> {
         let (Candidate { mut gain, column, cut, .. }, scorer) = (winner, search.nominal.scorer);
         let mut branches = Vec::new();
-        if matches!(cut, Cut::Multiway | Cut::Subsets) {
-            match &self.columns.all[column].store {
-                Store::Codes(codes) => {
-                    let filled = search
-                        .histogram
-                        .filled_bins(self.workers.level(), &self.columns.slots.banks()[codes.bank]);
-                    scratch.groups.read_bins(
-                        scorer,
-                        search.histogram,
-                        codes.first_slot,
-                        filled[codes.first_slot % LANES],
-                    )
-                }
-                _ => scratch.groups.read_list(scorer, &node.list_of(self.columns, column)),
-            }?;
+        if by_orders {
+            let is_winner = |found: &Found| (found.candidate.column, found.candidate.cut) == (column, cut);
+            if let Some(found) = orders.found.drain(..).find(is_winner) {
+                (gain, branches) = (found.whole_gain, found.branches);
+            }
+        } else if matches!(cut, Cut::Multiway | Cut::Subsets) {
+            self.read_groups(column, node, search, scratch)?;
             gain = search.nominal.best(column, scratch)?.map_or(gain, |uncharged| uncharged.gain);
             branches = memory::copied(&scratch.buffers.branches)?;
         }
         let (Statistics { weight, impurity_unit, .. }, tolerance) =
             (node.statistics, scorer.totals.tolerance());
-        // A classifier makes a split that gains nothing, so that it can learn XOR.
-        let is_useful = (self.rules.loss.classifies() || gain > tolerance)
+        // A classifier makes a split that gains nothing, so that it can learn XOR, and a random split says nothing of
+        // the others.
+        let gains = self.rules.loss.classifies() || self.rules.is_random || gain > tolerance;
+        if !by_orders && matches!(self.rules.loss, Loss::Quantile(_)) {
+            gain = 0.0;
+        }
+        let is_useful = gains
             && self.rules.limits.gains_enough((gain + tolerance) * impurity_unit, weight / self.total_weight);
         let is_charged = search.nominal.chance.is_some();
         Ok(is_useful.then_some(BestSplit { column, cut, gain: gain * impurity_unit, branches, is_charged }))

@@ -4,10 +4,10 @@ use super::groups::{FEW_CLASSES, Group, Groups};
 use crate::error::Result;
 use crate::kernels::candidates::Cut;
 use crate::kernels::lanes::set_bits;
-use crate::kernels::scorer::{NO_GAIN, Scorer};
+use crate::kernels::scorer::Scorer;
 use crate::loss::ClassCriterion;
 use crate::loss::definition::Loss;
-use crate::loss::sums::{EMPTY, LANES, Lanes, TIE, class_weights};
+use crate::loss::sums::{EMPTY, LANES, Lanes, NO_GAIN, TIE, class_weights};
 use crate::memory::{self, TryVec};
 
 /// Up to this many categories, every pair of subsets is tried.
@@ -54,7 +54,8 @@ impl<'a> Subsets<'a> {
     pub fn of_categories(mut self) -> Result<Option<Grouping>> {
         let Self { groups, scorer, .. } = self;
         // A limit on the sides can put the best subsets outside any order, so it is then worth trying them all.
-        let is_limited = scorer.min_rows > 1 || scorer.min_weight > EMPTY;
+        let is_limited =
+            scorer.min_rows > 1 || scorer.min_weight > EMPTY || scorer.loss.needs_positive_mean();
         let has_no_order = scorer.width() > 2 || is_limited;
         if groups.present().len() <= EXHAUSTIVE_CATEGORIES && (has_no_order || groups.all.len() <= 4) {
             self.try_all(groups.all.len() - 1)?;

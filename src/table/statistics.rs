@@ -7,7 +7,8 @@ use crate::kernels::histogram::ClassRun;
 use crate::kernels::scorer::{COMPARED_CLASSES, NodeY, Scorer};
 use crate::kernels::search_units;
 use crate::loss::definition::Loss;
-use crate::loss::sums::{EMPTY, Totals};
+use crate::loss::quantile::Quantile;
+use crate::loss::sums::{EMPTY, Rate, Totals};
 use crate::loss::y::Y;
 use crate::loss::{ClassCriterion, NumberCriterion};
 use crate::memory::{self, TryVec};
@@ -70,15 +71,19 @@ pub(crate) struct Statistics {
     pub rows: usize,
     pub weight: f64,
     pub impurity: f64,
+    /// Under a quantile loss, the quantile.
     pub mean: f64,
     /// Whether all the rows have one class or one number.
     pub is_pure: bool,
     /// The weight that 1 stands for in search units.
     pub weight_unit: f64,
+    /// The distance in y that 1 stands for in search units.
+    pub value_unit: f64,
     /// The impurity that 1 stands for in search units.
     pub impurity_unit: f64,
     pub search_weight: f64,
     pub search_moment: f64,
+    /// For numbers it is their variance, whatever the loss, and gains are scaled to match.
     pub search_impurity: f64,
 }
 
@@ -88,6 +93,7 @@ pub(crate) struct ScorerBuffers {
     totals: Vec<f64>,
     class_starts: Vec<Entry>,
     classes: Vec<u16>,
+    rate: Rate,
 }
 
 impl Statistics {
@@ -101,8 +107,13 @@ impl Statistics {
         classes: &mut ClassLists,
         workers: &Workers,
     ) -> Result<Self> {
-        let mut statistics =
-            Self { rows: rows.len(), weight_unit: 1.0, impurity_unit: 1.0, ..Self::default() };
+        let mut statistics = Self {
+            rows: rows.len(),
+            weight_unit: 1.0,
+            value_unit: 1.0,
+            impurity_unit: 1.0,
+            ..Self::default()
+        };
         if let (Some(all), Some(weights)) = (&columns.weights, &mut terms.weights) {
             gather(all, rows, weights);
         }
@@ -113,6 +124,10 @@ impl Statistics {
             (Loss::Numbers(loss), Y::Numbers(numbers)) => {
                 gather(numbers, rows, terms.moments);
                 statistics.measure_numbers(columns, loss, rows, terms, workers);
+            }
+            (Loss::Quantile(loss), Y::Numbers(numbers)) => {
+                gather(numbers, rows, terms.moments);
+                statistics.measure_quantile(columns, loss, rows, terms, workers)?;
             }
             _ => unreachable!("the settings were checked against y"),
         }
@@ -159,9 +174,26 @@ impl Statistics {
             sums = buffers.totals.scratch(2)?;
             sums.copy_from_slice(&[self.search_weight, self.search_moment]);
             y = NodeY::Numbers(terms.moments);
+            if loss.needs_positive_mean() {
+                buffers.rate = Rate {
+                    mean: self.mean / self.value_unit,
+                    scale: self.value_unit / self.impurity_unit,
+                    rounding: search_units::moment_rounding(self.rows, self.search_weight),
+                };
+            }
         }
-        let totals = Totals::new(sums, impurity);
-        Ok(Scorer { loss, totals, y, weights, rows: self.rows, min_rows: 1, min_weight: EMPTY, workers })
+        let (loss, totals) = (loss.additive(), Totals { rate: &buffers.rate, ..Totals::new(sums, impurity) });
+        Ok(Scorer {
+            loss,
+            totals,
+            y,
+            weights,
+            rows: self.rows,
+            min_rows: 1,
+            min_weight: EMPTY,
+            constraint: None,
+            workers,
+        })
     }
 
     #[inline(always)]
@@ -231,6 +263,32 @@ impl Statistics {
         let weight = |row: u32| columns.weights.as_ref().map_or(1.0, |weights| weights[row as usize]);
         let rows = rows.iter().map(|&row| (columns.y.get(row), weight(row)));
         self.impurity = loss.impurity(self.mean, moments.variance * self.impurity_unit, rows);
+        self.value_unit = moments.unit;
+        if loss != NumberCriterion::SquaredError {
+            self.scale_to_variance();
+        }
+    }
+
+    #[inline(never)]
+    fn measure_quantile(
+        &mut self,
+        columns: &Columns,
+        loss: Quantile,
+        rows: &[u32],
+        terms: &mut Terms,
+        workers: &Workers,
+    ) -> Result<()> {
+        self.measure_numbers(columns, NumberCriterion::SquaredError, rows, terms, workers);
+        let weight = |row: u32| columns.weights.as_ref().map_or(1.0, |weights| weights[row as usize]);
+        let mut points = memory::collect(rows.iter().map(|&row| (columns.y.get(row), weight(row))))?;
+        (self.mean, self.impurity) = loss.measure(&mut points);
+        self.scale_to_variance();
+        Ok(())
+    }
+
+    fn scale_to_variance(&mut self) {
+        self.impurity_unit = self.impurity / self.search_impurity;
+        self.is_pure |= !self.impurity_unit.is_normal();
     }
 
     #[inline(always)]

@@ -25,9 +25,9 @@ pub struct Summary<'a> {
     pub rows: usize,
     /// Their total weight; above 0.
     pub weight: f64,
-    /// Their Gini impurity, entropy in bits, or variance.
+    /// By the criterion: their Gini impurity, entropy in bits, variance, or other mean loss.
     pub impurity: f64,
-    /// Their weighted mean of y; 0 in a classifier.
+    /// Their weighted mean of y, or its median or quantile under those criteria; 0 in a classifier.
     pub mean: f64,
     /// The classes that are present, in rising order; empty in a regressor.
     pub classes: &'a [ClassTotal],

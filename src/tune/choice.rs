@@ -45,7 +45,7 @@ impl Selection {
                 let tolerance = curve[STEPS - 1].squares * ROUNDING;
                 for (step, &point) in curve.iter().enumerate().rev() {
                     let loss = if losses[step] > tolerance { losses[step] } else { 0.0 };
-                    let price = self.price(loss, point.leaves / folds as f64, candidate == 0);
+                    let price = self.price(loss, point, point.leaves / folds as f64, candidate == 0);
                     let is_smaller = price <= best.price + tolerance && point.leaves < best.point.leaves;
                     if price < best.price - tolerance || is_smaller {
                         best = Choice { candidate, shrinkage, step, point, price };
@@ -77,12 +77,15 @@ impl Selection {
         best
     }
 
-    fn price(&self, loss: f64, leaves: f64, is_preferred: bool) -> f64 {
+    fn price(&self, loss: f64, point: Point, leaves: f64, is_preferred: bool) -> f64 {
         let rows = self.held_out_rows;
         let switching = if is_preferred { 0.0 } else { PRICE_OF_SWITCHING };
         let standard_errors = PRICE_OF_DOUBLING * libm::log2(leaves) + switching;
         if let Task::Classes(_) = self.task {
-            return loss + standard_errors * loss.sqrt() * (self.held_out_weight / rows).sqrt();
+            // The errors vary as a count does, each by its cost.
+            let has_costs = point.squared_costs > 0.0 && point.loss > 0.0;
+            let cost = if has_costs { (point.squared_costs / point.loss).min(1.0) } else { 1.0 };
+            return loss + standard_errors * (loss * cost).sqrt() * (self.held_out_weight / rows).sqrt();
         }
         // With shrinkage, more leaves seldom harm a regression tree, so each must also save one row's squared error.
         loss * (1.0 + standard_errors / rows.sqrt() + leaves / self.training_rows)

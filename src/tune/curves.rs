@@ -2,14 +2,15 @@
 
 use crate::draft::Draft;
 use crate::error::Result;
-use crate::loss::definition::Loss;
 use crate::loss::estimates::Estimates;
+use crate::loss::requirements::Requirements;
 use crate::loss::y::Task;
 use crate::memory;
 use crate::prune::cost_complexity;
 use crate::prune::fold::fold_steps;
+use crate::prune::held_out::HeldOut;
 use crate::settings::Params;
-use crate::tree::{Summary, Tree};
+use crate::tree::Summary;
 use crate::workers::Workers;
 
 /// The values of `ccp_alpha` that are tried; each is √2 times the one before.
@@ -22,10 +23,12 @@ const MOST_SHRUNK_CLASSES: usize = 64;
 /// A pruned tree's results, which add up over its leaves and over folds.
 #[derive(Clone, Copy, Default)]
 pub(super) struct Point {
-    /// The weight of the rows that it gets wrong, or its squared error.
+    /// The weight of the rows that it gets wrong, their cost, or a regressor's total loss.
     pub loss: f64,
     /// The squared error of its probabilities, or else `loss` again.
     pub squares: f64,
+    /// The sum of the squares of the rows' costs; 0 without a cost matrix.
+    pub squared_costs: f64,
     pub leaves: f64,
 }
 
@@ -34,6 +37,7 @@ impl Point {
     pub fn add(&mut self, other: Self, factor: f64) {
         self.loss += other.loss * factor;
         self.squares += other.squares * factor;
+        self.squared_costs += other.squared_costs * factor;
         self.leaves += other.leaves * factor;
     }
 }
@@ -45,6 +49,7 @@ pub(super) struct Grid {
     pub alphas: [f64; STEPS],
     pub shrinkages: Vec<f64>,
     task: Task,
+    requirements: Requirements,
     scores_probabilities: bool,
 }
 
@@ -52,9 +57,11 @@ impl Grid {
     /// Keeps the caller's `shrinkage` if there is one, and prunes at least as hard as the caller's `ccp_alpha`.
     pub fn new(whole: Summary, task: Task, shrinkages: &[f64], given: &Params) -> Result<Self> {
         let (top, scores_probabilities, shrinks) = match task {
-            Task::Classes(classes) => {
-                (MOST_BITS, classes <= MOST_SHRUNK_CLASSES, classes <= MOST_SHRUNK_CLASSES)
-            }
+            Task::Classes(classes) => (
+                MOST_BITS,
+                classes <= MOST_SHRUNK_CLASSES && given.cost_matrix.is_empty(),
+                classes <= MOST_SHRUNK_CLASSES,
+            ),
             Task::Numbers => (2.0 * whole.impurity, false, true),
         };
         let alphas = std::array::from_fn(|step| {
@@ -67,18 +74,12 @@ impl Grid {
         } else {
             memory::collect(shrinkages.iter().map(|rows| rows * row_weight))?
         };
-        Ok(Self { alphas, shrinkages, task, scores_probabilities })
+        Ok(Self { alphas, shrinkages, task, requirements: given.requirements()?, scores_probabilities })
     }
 
     /// A curve for each shrinkage.
-    pub fn curves(
-        &self,
-        draft: &Draft,
-        held_out: &Tree,
-        loss: Loss,
-        workers: &Workers,
-    ) -> Result<Vec<Curve>> {
-        let tree = draft.tree();
+    pub fn curves(&self, draft: &Draft, scored: &HeldOut, workers: &Workers) -> Result<Vec<Curve>> {
+        let (tree, held_out) = (draft.tree(), &scored.tree);
         let step_of = |alpha: &f64| self.alphas.partition_point(|step| step < alpha) as u8;
         let pruned_from = memory::collect(cost_complexity::alphas(draft)?.iter().map(step_of))?;
         let mut probabilities =
@@ -86,9 +87,9 @@ impl Grid {
         let mut curves = memory::with_capacity(self.shrinkages.len())?;
         for &shrinkage in &self.shrinkages {
             workers.check()?;
-            let estimates = Estimates::new(tree, self.task, shrinkage)?;
+            let estimates = Estimates::new(tree, self.task, shrinkage, &self.requirements)?;
             let mut leaf_from = memory::copied(&pruned_from)?;
-            if loss.classifies() {
+            if scored.loss.classifies() {
                 fold_steps(tree, &estimates, &mut leaf_from);
             }
             // A node is in the tree until an ancestor becomes a leaf.
@@ -114,12 +115,13 @@ impl Grid {
                 }
                 let score = |rows_of| {
                     let rows = held_out.summary(rows_of);
-                    let loss = loss.error(rows, estimates.of(node));
+                    let loss = scored.error(rows_of, estimates.of(node));
                     let miss = |class| 1.0 + length - 2.0 * probabilities.get(class).unwrap_or(&0.0);
                     let squares = rows.classes.iter().map(|total| total.weight * miss(total.class));
                     Point {
                         loss,
                         squares: if self.scores_probabilities { squares.sum() } else { loss },
+                        squared_costs: scored.squared_costs(rows_of, estimates.of(node)),
                         leaves: 0.0,
                     }
                 };

@@ -5,7 +5,7 @@ use crate::error::Result;
 use crate::loss::Criterion;
 use crate::memory;
 use crate::recipe::Data;
-use crate::settings::{Algorithm, Params};
+use crate::settings::{Algorithm, Params, SplitChoice};
 
 /// A large table scores only as many folds as it takes to hold out this many rows.
 const ENOUGH_HELD_OUT: usize = 4_000;
@@ -67,7 +67,11 @@ impl Plan {
                 fold_leaves: classify,
                 ..given.clone()
             };
-            if given.criterion.is_none_or(|asked| asked == criterion) && !candidates.contains(&candidate) {
+            let is_two_way = !given.monotonic_cst.is_empty() || given.splitter != SplitChoice::Best;
+            if given.criterion.is_none_or(|asked| asked == criterion)
+                && (algorithm == cart || !is_two_way)
+                && !candidates.contains(&candidate)
+            {
                 candidates.push(candidate);
             }
         }

@@ -8,6 +8,7 @@ use crate::error::Result;
 use crate::loss::y::Task;
 use crate::memory;
 use crate::model::Tuning;
+use crate::prune::held_out::HeldOut;
 use crate::recipe::{Data, Recipe};
 use crate::settings::Params;
 use crate::table::root::Table;
@@ -41,7 +42,7 @@ pub(crate) fn choose(
     if dealt.count == 1 {
         return Ok((candidates.swap_remove(0), None));
     }
-    let loss_of = |candidate: &Params| candidate.criterion_for(sample.is_classification()).loss();
+    let loss_of = |candidate: &Params| candidate.loss(sample.is_classification());
     let loss = loss_of(&candidates[0]);
     let grid =
         Grid::new(sample.tally(loss)?.start(&sample.rows).summary(), sample.task(), shrinkages, given)?;
@@ -59,8 +60,8 @@ pub(crate) fn choose(
             (Recipe::new(&candidates[task / trials], data)?.before_cost_complexity(), task % trials);
         let table = table.subset(|row| usize::from(fold_of[row as usize]) != fold, workers)?;
         let draft = recipe.fit(table, &in_folds(&|own| own != fold)?, workers)?;
-        let ((source, rows), loss) = (held_out(&|own| own == fold)?, recipe.rules.loss);
-        grid.curves(&draft, &draft.counted_on(source, &rows, loss, workers)?, loss, workers)
+        let (source, rows) = held_out(&|own| own == fold)?;
+        grid.curves(&draft, &HeldOut::new(&draft, source, &rows, &recipe.rules, workers)?, workers)
     })?;
 
     let (source, rows) = held_out(&|own| own < folds)?;

@@ -6,6 +6,7 @@ mod hard_cases;
 mod intervals;
 mod known_answers;
 mod limits;
+mod losses;
 mod oracle;
 mod predict;
 mod progress;

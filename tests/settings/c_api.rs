@@ -45,6 +45,13 @@ fn each_listed_setting_reads_as_its_default_and_takes_that_back() {
             if described.takes_string != 0 {
                 let word = text(answer(|out| cdtree_get_string(Some(&tree), name, out)).unwrap());
                 (word.clone(), cdtree_set_string(Some(&mut tree), name, CString::new(word).unwrap().as_ptr()))
+            } else if described.takes_list != 0 {
+                let count =
+                    answer(|out| cdtree_get_list(Some(&tree), name, std::ptr::null_mut(), 0, out)).unwrap();
+                (
+                    format!("{:?}", vec![0.0; count]),
+                    cdtree_set_list(Some(&mut tree), name, std::ptr::null(), 0),
+                )
             } else if described.takes_int != 0 {
                 let value = answer(|out| cdtree_get_int(Some(&tree), name, out)).unwrap();
                 (value.to_string(), cdtree_set_int(Some(&mut tree), name, value))

@@ -65,7 +65,7 @@ fn cpp_has_a_setter_for_each_setting_and_type() {
         let source = fs::read_to_string(entry.unwrap().path()).unwrap();
         for member in source.split("Self &set_").skip(1) {
             let (name, body) = (member.split('(').next().unwrap(), member.split('}').next().unwrap());
-            for kind in ["int", "double", "word"] {
+            for kind in ["int", "double", "word", "list"] {
                 if let Some((_, rest)) = body.split_once(&format!("set_{kind}(\"")) {
                     assert_eq!(rest.split('"').next(), Some(name));
                     found.insert((name.to_owned(), kind));
@@ -75,8 +75,12 @@ fn cpp_has_a_setter_for_each_setting_and_type() {
     }
     let mut expected = BTreeSet::from([("threads".to_owned(), "int")]);
     for setting in c_api::listed() {
-        let kinds =
-            [("int", setting.takes_int), ("double", setting.takes_double), ("word", setting.takes_string)];
+        let kinds = [
+            ("int", setting.takes_int),
+            ("double", setting.takes_double),
+            ("word", setting.takes_string),
+            ("list", setting.takes_list),
+        ];
         expected.extend(
             kinds.into_iter().filter(|kind| kind.1 != 0).map(|kind| (c_api::text(setting.name), kind.0)),
         );
@@ -99,7 +103,11 @@ fn other_values(setting: &Setting, base: &Params) -> Vec<Params> {
         "sqrt",
         "kmeans",
         "balanced",
-        "ID3"
+        "ID3",
+        "random",
+        [1, 0, 0, 0],
+        [0, 1, 1, 1, 2, 0, 1, 1, 3, 1, 0, 1, 1, 1, 1, 0],
+        [0, 1, 1, 2, 0, 1, 3, 1, 0]
     ]);
     let changed = |value: &Json| {
         let mut fields = json!(base);
@@ -132,7 +140,8 @@ fn a_setting_that_does_not_apply_is_refused_or_reported_and_changes_nothing() {
         for setting in Setting::ALL.iter().filter(|setting| setting.name() != "algorithm") {
             let params = other_values(setting, &base).swap_remove(0);
             let unused: Vec<_> = params.unused(classify).iter().map(|(setting, _)| setting.name()).collect();
-            if setting.applies(algorithm, classify) {
+            // It applies to regression, but under one criterion alone.
+            if setting.applies(algorithm, classify) && setting.name() != "quantile" {
                 assert!(unused.is_empty(), "{unused:?}");
                 continue;
             }

@@ -58,7 +58,9 @@ impl Forest {
                 ranking: Ranking::Gain,
                 limits,
                 drawn_columns,
+                is_random: false,
                 seed,
+                requirements: Default::default(),
             };
             let tree = greedy::grow(table.subset(is_kept, workers)?, &rules, workers)?;
             let (router, mut leaves) = (Router::new(&tree, sample.x.columns())?, memory::zeroed(rows.len())?);

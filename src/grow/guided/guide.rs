@@ -63,7 +63,7 @@ impl<'a> Guide<'a> {
 
     fn grow_on_blends<T: Value>(&self, rows: &[u32], forest: &Forest) -> Result<Tree> {
         let (&Self { table, guide_rows, workers, .. }, sample) = (self, self.table.columns.sample);
-        let (passes, mut rules) = (passes(guide_rows), *self.rules);
+        let (passes, mut rules) = (passes(guide_rows), self.rules.clone());
         let copies = passes - guide_rows;
         let cells = blend::<T>(&table.columns, rows, forest, copies..passes, rules.seed, workers)?;
         let sources = memory::collect(rows.iter().copied().cycle().take(cells.nrows()))?;

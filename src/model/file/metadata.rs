@@ -12,6 +12,7 @@ const INTEGER: u8 = 0;
 const REAL: u8 = 1;
 const WORD: u8 = 2;
 const BY_LABEL: u8 = 3;
+const LIST: u8 = 4;
 
 pub(super) fn write_columns(out: &mut Writer, columns: &[Column]) -> Result<()> {
     out.list(columns, |out, Column { name, kind, categories }| {
@@ -73,6 +74,9 @@ pub(super) fn write_settings(out: &mut Writer, params: &Params) -> Result<()> {
             SettingValue::Integer(integer) => out.put(INTEGER).and_then(|()| out.put(integer)),
             SettingValue::Real(real) => out.put(REAL).and_then(|()| out.put(real)),
             SettingValue::Word(word) => out.put(WORD).and_then(|()| out.text(word)),
+            SettingValue::List(list) => {
+                out.put(LIST).and_then(|()| out.list(list, |out, &real| out.put(real)))
+            }
             SettingValue::ByLabel(factors) => {
                 out.put(BY_LABEL)?;
                 out.list(factors, |out, &(label, factor)| out.put(label).and_then(|()| out.put(factor)))
@@ -85,7 +89,7 @@ pub(super) fn read_settings(input: &mut Reader) -> Result<Params> {
     let mut params = Params::default();
     for _ in 0..input.get::<usize>()? {
         let setting = Setting::named(input.name()?).map_err(unsupported)?;
-        let factors;
+        let (factors, list);
         let value = match input.get()? {
             INTEGER => SettingValue::Integer(input.get()?),
             REAL => SettingValue::Real(input.get()?),
@@ -93,6 +97,10 @@ pub(super) fn read_settings(input: &mut Reader) -> Result<Params> {
             BY_LABEL => {
                 factors = read_factors(input)?;
                 SettingValue::ByLabel(&factors)
+            }
+            LIST => {
+                list = input.list(Reader::get)?;
+                SettingValue::List(&list)
             }
             kind => {
                 return Err(unsupported(format_args!(

@@ -49,6 +49,7 @@ impl Tally {
             Criterion::SquaredError => self.squares,
             Criterion::Gini => sum_over_parts(&self.classes, |part, rest| part * rest / self.weight),
             Criterion::Entropy => entropy_cost(&self.classes),
+            _ => unreachable!("losses.rs checks {criterion:?}, from the rows themselves"),
         }
     }
 }

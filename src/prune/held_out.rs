@@ -1,0 +1,72 @@
+//! What predictions would cost on rows that a tree was not grown on.
+
+use crate::data::Sample;
+use crate::draft::Draft;
+use crate::error::Result;
+use crate::loss::definition::{Loss, misclassified};
+use crate::loss::quantile::Point;
+use crate::loss::requirements::Costs;
+use crate::memory;
+use crate::split::rules::Rules;
+use crate::tree::Tree;
+use crate::workers::Workers;
+
+pub(crate) struct HeldOut<'a> {
+    /// The draft's nodes, summed up from these rows.
+    pub tree: Tree,
+    pub loss: Loss,
+    costs: Option<&'a Costs>,
+    /// For a loss that does not add up: the rows, with each node's side by side from its start.
+    points: Vec<Point>,
+    starts: Vec<usize>,
+}
+
+impl<'a> HeldOut<'a> {
+    pub fn new(
+        draft: &Draft,
+        sample: &Sample,
+        rows: &[u32],
+        rules: &'a Rules,
+        workers: &Workers,
+    ) -> Result<Self> {
+        let tree = draft.counted_on(sample, rows, rules.loss.additive(), workers)?;
+        let (mut points, mut starts) = (Vec::new(), Vec::new());
+        if let Loss::Quantile(_) = rules.loss {
+            let mut placed = draft.try_clone()?;
+            placed.place_rows(sample.x, rows, workers)?;
+            (points, starts) = (memory::filled(rows.len(), (0.0, 0.0))?, memory::zeroed(tree.node_count())?);
+            for node in 0..tree.node_count() {
+                let mut next = starts[node];
+                for &row in placed.rows(node) {
+                    points[next] = (sample.y.get(row), sample.weight(row));
+                    next += 1;
+                }
+                for child in tree.children(node) {
+                    starts[child] = next;
+                    next += tree.summary(child).rows;
+                }
+            }
+        }
+        Ok(Self { tree, loss: rules.loss, costs: rules.requirements.costs.as_ref(), points, starts })
+    }
+
+    /// What it costs to give the rows that reach `node` this `prediction`, which is a class index or a number.
+    #[inline]
+    pub fn error(&self, node: usize, prediction: f64) -> f64 {
+        let rows = self.tree.summary(node);
+        match (self.loss, self.costs) {
+            (Loss::Classes(_), None) => misclassified(rows, prediction as usize),
+            (Loss::Classes(_), Some(costs)) => costs.total(rows, prediction as usize, 1),
+            (Loss::Numbers(loss), _) => loss.error(rows, prediction),
+            (Loss::Quantile(loss), _) => {
+                loss.error(&self.points[self.starts[node]..][..rows.rows], prediction)
+            }
+        }
+    }
+
+    /// The same with each row's cost squared; 0 without a cost matrix.
+    #[inline]
+    pub fn squared_costs(&self, node: usize, prediction: f64) -> f64 {
+        self.costs.map_or(0.0, |costs| costs.total(self.tree.summary(node), prediction as usize, 2))
+    }
+}
