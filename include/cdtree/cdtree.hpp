@@ -29,6 +29,13 @@ public:
     /// "uniform" or "balanced".
     Self &set_class_weight(const std::string &rule) { return this->set_word("class_weight", rule); }
 
+    /// (true, predicted), in the order of classes(). An empty matrix turns it off.
+    Self &set_cost_matrix(const RowMajorMatrix &costs) {
+        const auto count = static_cast<size_t>(costs.size());
+        return costs.rows() == costs.cols() ? this->set_list("cost_matrix", costs.data(), count)
+                                            : throw Error(CDTREE_ERROR_SHAPE, "cost_matrix must be square");
+    }
+
     /// A factor on the weights for each label that is listed.
     Self &set_class_weights(const std::map<int32_t, double> &by_label) {
         std::vector<int32_t> labels;
@@ -133,6 +140,9 @@ public:
     Regressor() = default;
     /// "CART" (the default) or "auto".
     explicit Regressor(const std::string &algorithm) { set_algorithm(algorithm); }
+
+    using Self = Regressor;
+    Self &set_quantile(double level) { return set_double("quantile", level); }
 
     Eigen::VectorXd predict(const Matrix &x) const {
         return fill<Eigen::VectorXd>(x.view().rows, cdtree_predict_values, &x.view());

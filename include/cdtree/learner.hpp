@@ -42,6 +42,11 @@ public:
     Self &set_seed(uint64_t seed) { return set_int("seed", static_cast<int64_t>(seed)); }
     Self &set_ccp_alpha(double alpha) { return set_double("ccp_alpha", alpha); }
     Self &set_shrinkage(double strength) { return set_double("shrinkage", strength); }
+    Self &set_splitter(const std::string &name) { return set_word("splitter", name); }
+    /// 1, -1 or 0 for each column.
+    Self &set_monotonic_cst(const Vector<double> &directions) {
+        return set_list("monotonic_cst", directions.data(), directions.size());
+    }
     Self &set_threads(int64_t threads) { return set_int("threads", threads); }
 
     /// Names and kinds for the columns of later matrices. A Table brings its own; for a Frame, they are
@@ -218,6 +223,9 @@ protected:
     }
     Self &set_int(const char *name, int64_t value) { return set(cdtree_set_int, name, value); }
     Self &set_double(const char *name, double value) { return set(cdtree_set_double, name, value); }
+    Self &set_list(const char *name, const double *values, size_t count) {
+        return set(cdtree_set_list, name, values, count);
+    }
     Self &set_word(const char *name, const std::string &value) {
         return set(cdtree_set_string, name, detail::c_str(value));
     }

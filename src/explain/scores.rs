@@ -139,6 +139,11 @@ impl<'m> Scores<'m> {
     /// nodes have them by class.
     pub fn of_training(model: &'m Model, by_rows: bool) -> Result<Self> {
         let (tree, root) = (model.tree(), model.tree().summary(0));
+        // Only squared error keeps a variance, and quantiles keep no mean. What is not known is NaN.
+        let criterion = model.params().criterion_for(false);
+        let has_variance = criterion == crate::Criterion::SquaredError;
+        let has_mean = has_variance || criterion == crate::Criterion::Poisson;
+        let known = |is_known: bool, figure: f64| if is_known { figure } else { f64::NAN };
         let by_rows = by_rows && root.classes.iter().any(|total| total.rows > 0);
         let amount = |rows: usize, weight: f64| if by_rows { rows as f64 } else { weight };
         let class_amount = |summary: Summary, label: i32| {
@@ -153,7 +158,11 @@ impl<'m> Scores<'m> {
                 Some(label) => Totals { weight, sum: class_amount(summary, label), squares: 0.0 },
                 None => {
                     let error = summary.impurity + (summary.mean - model.node_prediction(node)).powi(2);
-                    Totals { weight, sum: weight * summary.mean, squares: weight * error }
+                    Totals {
+                        weight,
+                        sum: known(has_mean, weight * summary.mean),
+                        squares: known(has_variance, weight * error),
+                    }
                 }
             }
         };
@@ -175,7 +184,7 @@ impl<'m> Scores<'m> {
     pub fn score(&self, totals: Totals) -> f64 {
         if self.model.is_classifier() {
             totals.sum / totals.weight
-        } else if self.variance > 0.0 || totals.weight == 0.0 {
+        } else if self.variance > 0.0 || totals.weight == 0.0 || totals.squares.is_nan() {
             1.0 - totals.squares / totals.weight / self.variance
         } else {
             f64::from(totals.squares == 0.0)

@@ -92,8 +92,8 @@ pub(super) fn write(out: &mut Output, view: &View) -> Result<()> {
     write_list(out, "classes", model.classes().len(), |out, class| {
         out.json(Class { label: model.classes()[class], name: view.class(class) })
     })?;
-    // Without shrinkage the class weights give the probabilities, and take less room.
-    let is_shrunk = classify && model.params().shrinkage > 0.0;
+    // Otherwise the class weights give the probabilities, and take less room.
+    let is_shrunk = classify && model.has_adjusted_values();
     let mut probabilities = memory::filled(if is_shrunk { model.classes().len() } else { 0 }, 0.0)?;
     write_list(out, "nodes", tree.node_count(), |out, id| {
         if is_shrunk {

@@ -8,7 +8,7 @@ use super::numbers::{percent, rows};
 use super::output::{joined, piece};
 use super::view::View;
 use crate::memory::{self, TryVec};
-use crate::{ClassTotal, Result};
+use crate::{ClassTotal, Criterion, Result};
 
 /// The most classes that a node lists.
 pub(super) const MAX_CLASSES: usize = 10;
@@ -20,7 +20,7 @@ pub(super) struct Statistics<'a> {
     pub correct: Option<f64>,
     /// Its share of the weight, if there are weights and other classes.
     weighted_share: Option<f64>,
-    /// What the model answers for it, if shrinkage moves that off its share.
+    /// What the model answers for it, if shrinkage or a constraint moves that off its share.
     probability: Option<f64>,
     /// The largest classes, in their own order. Empty if the counts are unknown, or if `correct` says it all.
     listed: Vec<ClassTotal>,
@@ -37,7 +37,7 @@ impl<'a> Statistics<'a> {
             Self { view, node, correct: None, weighted_share: None, probability: None, listed: Vec::new() };
         let Some(class) = class else { return Ok(new) };
         let summary = view.tree.summary(node);
-        if view.model.params().shrinkage > 0.0 {
+        if view.model.has_adjusted_values() {
             let mut probabilities = memory::filled(view.model.classes().len(), 0.0)?;
             view.model.node_probabilities(node, &mut probabilities);
             new.probability = Some(probabilities[class]);
@@ -60,12 +60,13 @@ impl<'a> Statistics<'a> {
     /// The figures besides [`correct`](Self::correct), each with its name.
     pub fn figures(&self) -> impl Iterator<Item: Display> {
         let (view, node) = (self.view, self.node);
-        let is_regressor = !view.model.is_classifier();
-        let shows_mean = is_regressor && (view.is_weighted || view.model.params().shrinkage > 0.0);
+        let criterion = view.model.params().criterion_for(view.model.is_classifier());
+        let has_mean = matches!(criterion, Criterion::SquaredError | Criterion::Poisson);
+        let shows_mean = has_mean && (view.is_weighted || view.model.has_adjusted_values());
         let figures = [
             self.weighted_share.map(Figure::WeightedShare),
             self.probability.map(Figure::Probability),
-            is_regressor.then(|| Figure::Deviation(view.deviation(node))),
+            (criterion == Criterion::SquaredError).then(|| Figure::Deviation(view.deviation(node))),
             shows_mean.then(|| Figure::Mean(view.tree.summary(node).mean)),
         ];
         figures.into_iter().flatten().map(move |figure| {

@@ -92,9 +92,15 @@ impl<'a> View<'a> {
         self.model.classes().binary_search(&(self.model.node_prediction(node) as i32)).ok()
     }
 
-    /// The standard deviation of a regressor's training targets at `node`.
+    /// The standard deviation of a regressor's training targets at `node`; under another loss than squared error, a
+    /// spread in the same units.
     pub fn deviation(&self, node: usize) -> f64 {
-        self.tree.summary(node).impurity.max(0.0).sqrt()
+        let summary = self.tree.summary(node);
+        match self.model.params().criterion_for(false) {
+            crate::Criterion::AbsoluteError | crate::Criterion::Quantile => summary.impurity,
+            crate::Criterion::Poisson => (2.0 * summary.mean * summary.impurity).max(0.0).sqrt(),
+            _ => summary.impurity.max(0.0).sqrt(),
+        }
     }
 
     /// The class's name, or the number.

@@ -71,9 +71,9 @@ pub struct cdtree_node {
     pub rows: usize,
     /// Their total weight.
     pub weight: f64,
-    /// Their Gini impurity, entropy in bits, or variance.
+    /// By the criterion: their Gini impurity, entropy in bits, variance, or other mean loss.
     pub impurity: f64,
-    /// Their mean target, before any shrinkage; 0 in a classifier.
+    /// Their mean target, or its median or quantile under those criteria, before any shrinkage; 0 in a classifier.
     pub mean: f64,
     /// The label or the number for a row that ends here.
     pub prediction: f64,
