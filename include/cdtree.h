@@ -589,11 +589,11 @@ typedef struct cdtree_node {
    */
   double weight;
   /**
-   * Their Gini impurity, entropy in bits, or variance.
+   * By the criterion: their Gini impurity, entropy in bits, variance, or other mean loss.
    */
   double impurity;
   /**
-   * Their mean target, before any shrinkage; 0 in a classifier.
+   * Their mean target, or its median or quantile under those criteria, before any shrinkage; 0 in a classifier.
    */
   double mean;
   /**

@@ -1,24 +1,24 @@
 //! Finds a node's best split.
 
+mod stores;
+
 use super::chance::{self, Chance};
 use super::draw::Drawn;
 use super::gain_ratio::{Charges, GainRatio};
 use super::nominal::{self, Nominal};
-use super::orders::{self, Found, Orders};
-use super::quantiles::Ranked;
+use super::orders::{self, Found};
 use super::rules::{Ranking, Rules};
 use crate::error::Result;
 use crate::kernels::bins::BinSearch;
 use crate::kernels::candidates::{Candidate, Candidates, Cut};
 use crate::kernels::histogram::{Counted, CountedY, Histogram};
-use crate::kernels::lists::{List, ListSearch, SHORT_LIST};
+use crate::kernels::lists::{List, ListSearch};
 use crate::kernels::scorer::{NodeY, Scorer};
 use crate::loss::definition::Loss;
 use crate::loss::monotonic::{self, Bounds, Constraint};
-use crate::loss::sums::LANES;
-use crate::memory::{self, TryVec};
+use crate::memory;
 use crate::random::mix;
-use crate::table::columns::{Column, Columns, Store};
+use crate::table::columns::Columns;
 use crate::table::node::NodeRows;
 use crate::table::statistics::{ScorerBuffers, Statistics};
 use crate::tree::Summary;
@@ -255,89 +255,6 @@ impl<'a> Splitter<'a> {
         winner.map_or(Ok(None), |winner| self.accept(winner, by_orders, node, &search, own))
     }
 
-    /// Missing values have no place in a column's order, so they may part from the rest in either direction.
-    fn search_missing_in_directed(
-        &self,
-        node: &NodeRows,
-        search: &Search,
-        drawn: &Drawn,
-        own: &mut ColumnScratch,
-    ) -> Result<()> {
-        for (column, &direction) in self.rules.requirements.directions.iter().enumerate() {
-            let Column { has_missing, store, .. } = &self.columns.all[column];
-            if direction != 0.0 && *has_missing && drawn.has(column) && !matches!(store, Store::Constant) {
-                self.read_groups(column, node, search, &mut own.nominal)?;
-                search.nominal.add_missing_against_present(column, &mut own.nominal, &mut own.candidates)?;
-            }
-        }
-        Ok(())
-    }
-
-    /// It leaves the candidates' branches in `own.orders`.
-    #[inline(never)]
-    fn search_orders(
-        &self,
-        node: &NodeRows,
-        path: Path,
-        search: &Search,
-        drawn: &Drawn,
-        own: &mut ColumnScratch,
-    ) -> Result<()> {
-        let (&Self { columns, rules, workers, .. }, Nominal { scorer, chance, .. }) = (self, search.nominal);
-        let ranked = if let Loss::Quantile(loss) = rules.loss {
-            Some(Ranked::new(loss, columns, node)?)
-        } else {
-            None
-        };
-        let (seed, directions) = (rules.is_random.then_some(path.seed), &rules.requirements.directions);
-        let orders = Orders { columns, node, scorer, ranked, seed, chance, bounds: path.bounds, directions };
-        let run = |read: &[u32], scratch: &mut orders::Scratch| {
-            scratch.found.clear();
-            let mut all = read.iter().map(|&column| column as usize).filter(|&column| drawn.has(column));
-            all.try_for_each(|column| orders.search(column, scratch))
-        };
-        if search.is_shared {
-            own.orders.found.clear();
-            for found in workers.map(columns.read.chunks(1), |read| {
-                let mut scratch = self.spare_scratch.take();
-                run(read, &mut scratch.orders)?;
-                let found = std::mem::take(&mut scratch.orders.found);
-                self.spare_scratch.give(scratch);
-                Ok(found)
-            })? {
-                own.orders.found.try_extend(found)?;
-            }
-        } else {
-            run(&columns.read, &mut own.orders)?;
-        }
-        own.orders.found.iter().try_for_each(|found| own.candidates.add(found.candidate))
-    }
-
-    #[inline]
-    fn read_groups(
-        &self,
-        column: usize,
-        node: &NodeRows,
-        search: &Search,
-        scratch: &mut nominal::Scratch,
-    ) -> Result<()> {
-        let scorer = search.nominal.scorer;
-        match &self.columns.all[column].store {
-            Store::Codes(codes) => {
-                let filled = search
-                    .histogram
-                    .filled_bins(self.workers.level(), &self.columns.slots.banks()[codes.bank]);
-                scratch.groups.read_bins(
-                    scorer,
-                    search.histogram,
-                    codes.first_slot,
-                    filled[codes.first_slot % LANES],
-                )
-            }
-            _ => scratch.groups.read_list(scorer, &node.list_of(self.columns, column)),
-        }
-    }
-
     /// The winner with its branches and its whole gain, if that is enough.
     #[inline]
     fn accept(
@@ -372,83 +289,6 @@ impl<'a> Splitter<'a> {
             && self.rules.limits.gains_enough((gain + tolerance) * impurity_unit, weight / self.total_weight);
         let is_charged = search.nominal.chance.is_some();
         Ok(is_useful.then_some(BestSplit { column, cut, gain: gain * impurity_unit, branches, is_charged }))
-    }
-
-    /// The lists of the drawn columns: those that are split by thresholds, and the others.
-    #[inline(always)]
-    fn drawn_lists<'l, 'n>(
-        &self,
-        node: &'n NodeRows,
-        drawn: &Drawn,
-        lists: &'l mut Vec<List<'n>>,
-    ) -> Result<[&'l [List<'n>]; 2]> {
-        lists.clear();
-        let mut ordered = 0;
-        for &listed in self.columns.listed.iter().filter(|listed| drawn.has(listed.column)) {
-            lists.try_push(node.list(self.columns, listed))?;
-            ordered += usize::from(listed.is_ordered);
-        }
-        Ok(lists.split_at(ordered).into())
-    }
-
-    #[inline]
-    fn search_codes(
-        &self,
-        search: &Search,
-        drawn: &Drawn,
-        bins: &mut BinSearch,
-        own: &mut ColumnScratch,
-    ) -> Result<()> {
-        let (banks, histogram) = (self.columns.slots.banks(), search.histogram);
-        if banks.is_empty() {
-            return Ok(());
-        }
-        bins.run(banks, histogram, &search.ordered, |column| drawn.has(column), &mut own.candidates)?;
-        for bank in banks.iter().filter(|bank| !bank.is_ordered) {
-            let filled = histogram.filled_bins(self.workers.level(), bank);
-            for (lane, (&column, filled)) in bank.columns.iter().zip(filled).enumerate() {
-                if filled.count_ones() > 1 && drawn.has(column) {
-                    own.nominal.groups.read_bins(
-                        search.nominal.scorer,
-                        histogram,
-                        bank.first_slot(lane),
-                        filled,
-                    )?;
-                    search.nominal.add_candidates(column, &mut own.nominal, &mut own.candidates)?;
-                }
-            }
-        }
-        Ok(())
-    }
-
-    #[inline]
-    fn search_lists(&self, search: &Search, lists: [&[List]; 2], own: &mut ColumnScratch) -> Result<()> {
-        let run = |[ordered, nominal]: [&[List]; 2], scratch: &mut ColumnScratch| {
-            scratch.thresholds.run(&search.ordered, ordered, &mut scratch.candidates)?;
-            for list in nominal {
-                self.workers.check()?;
-                scratch.nominal.groups.read_list(search.nominal.scorer, list)?;
-                search.nominal.add_candidates(list.column, &mut scratch.nominal, &mut scratch.candidates)?;
-            }
-            Ok(())
-        };
-        if !search.is_shared || search.ordered.rows <= SHORT_LIST || lists[0].len() + lists[1].len() < 2 {
-            return run(lists, own);
-        }
-        let threads = self.workers.threads();
-        let share = |thread| {
-            lists.map(|lists| &lists[lists.len() * thread / threads..lists.len() * (thread + 1) / threads])
-        };
-        let finished = self.workers.map(0..threads, |thread| {
-            let mut scratch = self.spare_scratch.take();
-            scratch.candidates.clear_like(&own.candidates)?;
-            run(share(thread), &mut scratch).map(|()| scratch)
-        })?;
-        for scratch in finished {
-            own.candidates.merge(&scratch.candidates)?;
-            self.spare_scratch.give(scratch);
-        }
-        Ok(())
     }
 }
 
