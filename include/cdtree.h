@@ -1113,6 +1113,7 @@ enum cdtree_status cdtree_setting_applies(const struct cdtree_tree *tree,
  */
 enum cdtree_status cdtree_unused_settings(const struct cdtree_tree *tree,
                                           int32_t classify,
+                                          int32_t has_validation,
                                           char **lines);
 
 /**

@@ -144,10 +144,12 @@ public:
     }
 
     /// A line for each changed setting that has no effect under the chosen algorithm.
-    std::string unused_settings() const {
+    std::string unused_settings(bool has_validation = false) const {
         const Handle tree = clone();
         static_cast<const Self &>(*this).write_settings(tree.get());
-        return detail::make<char>(cdtree_unused_settings, tree.get(), std::is_integral<Y>::value).get();
+        return detail::make<char>(cdtree_unused_settings, tree.get(), std::is_integral<Y>::value,
+                                  has_validation)
+            .get();
     }
 
     /// Whether a setting has an effect under the chosen algorithm.

@@ -60,7 +60,7 @@ class BaseDecisionTree(ExplainingMixin, BaseEstimator):
         `X_val` and `y_val` prune it by reduced error; "auto" chooses its settings on them instead. Rows of
         one of the `groups` share a fold of "auto". Input is checked whatever `check_input` says.
         """
-        training = self._training(X, y, sample_weight)
+        training = self._training(X, y, sample_weight, X_val is not None)
         validation = training.validation(X_val, y_val, sample_weight_val, type(self).__name__)
         return self._adopt(training.fit(validation, groups))
 
@@ -160,6 +160,8 @@ class BaseDecisionTree(ExplainingMixin, BaseEstimator):
 
         model = self._fitted()
         params = model.params() | {"criterion": model.criterion(), "n_estimators": 1, "bootstrap": False}
+        if params.get("cost_matrix"):
+            raise ValueError("scikit-learn predicts the likeliest class, so it cannot follow a cost_matrix")
 
         def fitted(regressor: Any, classifier: Any, **parts: Any) -> Any:
             estimator = (regressor if model.labels is None else classifier)()
@@ -191,13 +193,13 @@ class BaseDecisionTree(ExplainingMixin, BaseEstimator):
         params = {name: value for name, value in model.params().items() if name in cls._defaults}
         return cls(**params, categorical_features=model.columns.declared())._adopt(model)
 
-    def _training(self, X: Any, y: Any, weights: Any) -> Training:
+    def _training(self, X: Any, y: Any, weights: Any, has_validation: bool = False) -> Training:
         changed = {}
         for name, default in self._defaults.items():
             value = getattr(self, name)
             if value is not default and not _is_same(value, default):
                 changed[name] = value
-        return Training(changed, isinstance(self, ClassifierMixin), X, y, weights)
+        return Training(changed, isinstance(self, ClassifierMixin), X, y, weights, has_validation)
 
     def _adopt(self, model: Model) -> Self:
         names, kinds = model.columns.names, model.columns.kinds

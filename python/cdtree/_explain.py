@@ -24,7 +24,7 @@ class ExplainingMixin:
     _model: Model | None
     _fitted: Callable[[], Model]
     _read: Callable[[Any], tuple[Model, Features]]
-    _training: Callable[[Any, Any, Any], Training]
+    _training: Callable[..., Training]
 
     def explain(self, X: Any) -> list[str]:
         """A text for each row: the outcome, and each column's value with the merged condition that it met."""

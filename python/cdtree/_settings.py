@@ -77,8 +77,6 @@ def write(
     # As in scikit-learn, no random_state means fresh draws of columns at each fit.
     if "random_state" in params or "max_features" in params or "splitter" in params:
         put(tree, "seed", _seed(params.get("random_state")))
-    if params:
-        _warn_of_unused(tree, labels is not None)
 
 
 def read(tree: Any, labels: Labels | None) -> dict[str, Any]:
@@ -229,13 +227,14 @@ def _row_count(name: str, value: Any, rows: int) -> Any:
     return max(least, math.ceil(value * rows))
 
 
-def _warn_of_unused(tree: Any, classify: bool) -> None:
+def warn_of_unused(tree: Any, classify: bool, has_validation: bool) -> None:
     """Only warns, so that one grid may cross algorithms with their settings."""
     with ffi.gc(
-        _c.result("char *", lib.cdtree_unused_settings, tree, classify), lib.cdtree_free_buffer
+        _c.result("char *", lib.cdtree_unused_settings, tree, classify, has_validation),
+        lib.cdtree_free_buffer,
     ) as lines:
         for line in ffi.string(lines).decode().splitlines():
-            warnings.warn(line.lower(), stacklevel=6)
+            warnings.warn(line.lower(), stacklevel=5)
 
 
 def _seed(random_state: Any) -> int:

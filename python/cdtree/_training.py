@@ -20,7 +20,9 @@ from ._table import Source, as_vector, check_like, declared_columns
 class Training:
     """Converted rows, and a new handle with their names and the parameters that are not at their defaults."""
 
-    def __init__(self, params: Mapping[str, Any], classify: bool, X: Any, y: Any, weights: Any) -> None:
+    def __init__(
+        self, params: Mapping[str, Any], classify: bool, X: Any, y: Any, weights: Any, has_validation: bool
+    ) -> None:
         self.source = Source(X)
         count, names = self.source.shape[1], self.source.names
         declared = declared_columns(params.get("categorical_features"), count, names)
@@ -34,6 +36,8 @@ class Training:
         self.handle = new_handle(lib.cdtree_new, -1, 0, 0.0)
         self.verbose = bool(params.get("verbose"))
         _settings.write(self.handle, params, self.data, self.labels, count, names)
+        if params:
+            _settings.warn_of_unused(self.handle, classify, has_validation)
 
         target = name if isinstance(name := getattr(y, "name", None), str) else ""
         class_names, label_type = ([], "") if self.labels is None else self.labels.describe()

@@ -98,6 +98,22 @@ def test_a_setting_of_another_algorithm_warns(iris, algorithm, params, owner, re
     assert [str(warning.message) for warning in recwarn] == ([] if algorithm == owner else expected)
 
 
+@pytest.mark.parametrize("params", [{"confidence": 0.1}, {"subtree_raising": False}])
+def test_pessimistic_settings_warn_with_a_validation_set(iris, params):
+    with pytest.warns(
+        UserWarning, match=f"{next(iter(params))} has no effect with a validation set"
+    ) as caught:
+        DecisionTreeClassifier("c4.5", **params).fit(*iris, X_val=iris[0], y_val=iris[1])
+    assert caught[0].filename == __file__
+
+
+def test_a_tree_with_costs_has_no_scikit_learn_copy():
+    tree = DecisionTreeClassifier(cost_matrix=[[0, 1], [9, 0]]).fit([[0]] * 4, [0, 0, 0, 1])
+    assert tree.predict([[0]]) == 1
+    with pytest.raises(ValueError, match="cost_matrix"):
+        tree.to_sklearn()
+
+
 @pytest.mark.parametrize("kind", [DecisionTreeClassifier, DecisionTreeRegressor])
 def test_the_signature_has_each_setting_with_its_default(kind):
     params, classify = kind().get_params(), kind is DecisionTreeClassifier

@@ -318,12 +318,13 @@ pub unsafe extern "C" fn cdtree_setting_applies(
 pub extern "C" fn cdtree_unused_settings(
     tree: Option<&cdtree_tree>,
     classify: i32,
+    has_validation: i32,
     lines: Option<&mut MaybeUninit<*mut c_char>>,
 ) -> cdtree_status {
     guard(|| {
         let lines = cleared(lines, "lines")?;
         require_bookkeeping_room()?;
-        let unused = required(tree, "tree")?.params.unused(classify != 0);
+        let unused = required(tree, "tree")?.params.unused(classify != 0, has_validation != 0);
         let text: String = unused.into_iter().map(|(_, reason)| reason + "\n").collect();
         *lines = Buffer::copy((text + "\0").as_bytes())?.release().cast();
         Ok(())

@@ -24,7 +24,7 @@ impl Params {
     }
 
     /// The changed settings that a fit would accept and not read, each with a sentence that says why.
-    pub fn unused(&self, classify: bool) -> Vec<(&'static Setting, String)> {
+    pub fn unused(&self, classify: bool, has_validation: bool) -> Vec<(&'static Setting, String)> {
         let is_off = |name: &&str| Setting::named(name).is_ok_and(|needed| (needed.is_off)(self));
         let reason = |setting: &Setting| {
             let criterion = self.criterion_for(classify);
@@ -32,6 +32,10 @@ impl Params {
                 return Some(format!("under {}; it applies to the criterion quantile", criterion.name()));
             }
             if setting.applies(self.algorithm, classify) {
+                let is_pessimistic = [Some(setting.name), setting.scope.needs].contains(&Some("confidence"));
+                if is_pessimistic && has_validation && self.confidence.is_some() {
+                    return Some("with a validation set, which prunes in its place".into());
+                }
                 return setting.scope.needs.filter(is_off).map(|needed| format!("while {needed} is off"));
             }
             let place = if classify || setting.applies_to_regression() {

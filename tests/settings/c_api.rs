@@ -76,7 +76,7 @@ fn c_can_ask_what_applies_what_is_unused_and_the_criterion() {
         let tree = handle(3, algorithm);
         let tree = Some(&*tree);
         assert_eq!(text(answer(|out| cdtree_get_criterion(tree, classify, out)).unwrap()), criterion);
-        let lines = answer(|out| cdtree_unused_settings(tree, classify, out)).unwrap();
+        let lines = answer(|out| cdtree_unused_settings(tree, classify, 0, out)).unwrap();
         // SAFETY: the strings end in NUL, and the buffer is freed once.
         unsafe {
             assert_eq!(CStr::from_ptr(lines).to_str(), Ok(unused));

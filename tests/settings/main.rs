@@ -139,7 +139,8 @@ fn a_setting_that_does_not_apply_is_refused_or_reported_and_changes_nothing() {
         let plain = fit(&base, classify).unwrap();
         for setting in Setting::ALL.iter().filter(|setting| setting.name() != "algorithm") {
             let params = other_values(setting, &base).swap_remove(0);
-            let unused: Vec<_> = params.unused(classify).iter().map(|(setting, _)| setting.name()).collect();
+            let unused: Vec<_> =
+                params.unused(classify, false).iter().map(|(setting, _)| setting.name()).collect();
             // It applies to regression, but under one criterion alone.
             if setting.applies(algorithm, classify) && setting.name() != "quantile" {
                 assert!(unused.is_empty(), "{unused:?}");
@@ -161,7 +162,7 @@ fn a_setting_that_does_not_apply_is_refused_or_reported_and_changes_nothing() {
 fn a_setting_that_needs_another_is_reported_while_that_is_off() {
     let params =
         Params { algorithm: Algorithm::C45, confidence: None, subtree_raising: false, ..Params::default() };
-    let reasons: Vec<_> = params.unused(true).into_iter().map(|(_, reason)| reason).collect();
+    let reasons: Vec<_> = params.unused(true, false).into_iter().map(|(_, reason)| reason).collect();
     assert_eq!(reasons, ["subtree_raising has no effect while confidence is off"]);
 }
 
