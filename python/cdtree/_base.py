@@ -176,6 +176,10 @@ class BaseDecisionTree(ExplainingMixin, BaseEstimator):
             fitted(RandomForestRegressor, RandomForestClassifier, estimators_=[tree]) if as_forest else tree
         )
 
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        # A pickle from an earlier release lacks the parameters that came later.
+        super().__setstate__(self._defaults | state)
+
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
         tags.input_tags.allow_nan = tags.input_tags.sparse = True

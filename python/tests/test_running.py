@@ -36,7 +36,10 @@ def interrupt(monkeypatch):
         monkeypatch.setattr(_progress._build, "bar", bar := Bar())
         return bar
 
-    return press
+    # A process that a shell starts in the background ignores the signal.
+    inherited = signal.signal(signal.SIGINT, signal.default_int_handler)
+    yield press
+    signal.signal(signal.SIGINT, inherited)
 
 
 def test_ctrl_c_stops_a_fit_and_keeps_the_previous_tree(large, interrupt):

@@ -90,7 +90,8 @@ def test_a_regressor_keeps_its_predictions(noisy, restore):
         {"max_features": 0.5, "random_state": 7, "class_weight": "balanced", "fold_leaves": True},
         {"max_features": 2, "random_state": 1, "categorical_features": [3], "shrinkage": 2.0},
         {"algorithm": "id3", "max_bin": 3, "discretiser": "optimal", "min_info_gain": 0.01},
-        {"algorithm": "c4.5", "confidence": None, "subtree_raising": False},
+        {"algorithm": "c4.5", "confidence": None},
+        {"algorithm": "c4.5", "subtree_raising": False},
     ],
     ids=str,
 )
