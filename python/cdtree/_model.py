@@ -89,8 +89,7 @@ class Model:
         return _c.taken(nodes[0], offsets[-1], np.uint32), offsets
 
     def _answers(self, function: Any, x: Features, n_jobs: int | None, out: NDArray[Any]) -> NDArray[Any]:
-        _progress.check(function(self._handle_for(n_jobs), _c.matrix(x), _c.pointer(out), out.size))
-        return out
+        return _progress.predicted(out, function, self._handle_for(n_jobs), x)
 
     def _handle_for(self, n_jobs: int | None) -> Any:
         """A handle of the same tree that predicts on so many threads."""

@@ -7,8 +7,11 @@ callback raises cancels the call, and is raised again once it has returned.
 import threading
 from typing import Any
 
+from numpy.typing import NDArray
+
 from . import _c
 from ._native import ffi, lib
+from ._table import Features
 
 
 class _Build(threading.local):
@@ -63,3 +66,9 @@ def watched(function: Any, tree: Any, *arguments: Any, verbose: bool = False) ->
         bar, _build.bar = _build.bar, None
         if bar is not None:
             bar.close()
+
+
+def predicted(out: NDArray[Any], function: Any, handle: Any, x: Features) -> NDArray[Any]:
+    """`out`, filled by a prediction that Ctrl-C can stop."""
+    check(function(handle, _c.matrix(x), _c.pointer(out), out.size))
+    return out

@@ -15,7 +15,7 @@ from sklearn.utils.class_weight import compute_class_weight
 from . import _c
 from ._labels import Labels
 from ._native import ffi, lib
-from ._table import Names
+from ._table import Names, by_index
 
 Setting = int | float | str
 
@@ -195,14 +195,8 @@ def _by_column(name: str, value: Any, count: int, names: Names) -> Any:
     """`value`, or if it maps names or indices of columns, a list with 0 for the others."""
     if not isinstance(value, Mapping):
         return value
-    index_of: dict[Any, int] = {index: index for index in range(count)}
-    index_of |= {column: index for index, column in enumerate(names or ())}
-    values = [0] * count
-    for column, own in value.items():
-        if column not in index_of:
-            raise ValueError(f"{name} lists {column!r}, which is none of X's {count} columns")
-        values[index_of[column]] = own
-    return values
+    listed = by_index(name, value, count, names)
+    return [listed.get(index, 0) for index in range(count)]
 
 
 def _put_list(tree: Any, name: str, value: Any, dimensions: int) -> None:

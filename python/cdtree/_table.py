@@ -163,12 +163,18 @@ def declared_columns(listed: Any, count: int, names: Names) -> dict[int, Any]:
         if len(items) != count:
             raise ValueError(f"categorical_features is a mask of {len(items)}, but X has {count} columns")
         return {index: None for index, chosen in enumerate(items) if chosen}
+    by_column = listed if isinstance(listed, Mapping) else dict.fromkeys(items)
+    return by_index("categorical_features", by_column, count, names)
+
+
+def by_index(parameter: str, by_column: Mapping[Any, Any], count: int, names: Names) -> dict[int, Any]:
+    """The same values by index, where the keys are indices or names of columns."""
     index_of: dict[Any, int] = {index: index for index in range(count)}
     index_of |= {name: index for index, name in enumerate(names or ())}
-    for item in items:
-        if item not in index_of:
-            raise ValueError(f"categorical_features lists {item!r}, which is none of X's {count} columns")
-    return {index_of[item]: listed[item] if isinstance(listed, Mapping) else None for item in items}
+    for column in by_column:
+        if column not in index_of:
+            raise ValueError(f"{parameter} lists {column!r}, which is none of X's {count} columns")
+    return {index_of[column]: value for column, value in by_column.items()}
 
 
 def as_vector(values: Any, name: str) -> _c.Doubles:

@@ -112,8 +112,7 @@ class Tree:
         """The node where each row ends."""
         x = self._columns.read(X, "Tree")
         nodes = np.empty(len(x), np.uint32)
-        _progress.check(lib.cdtree_apply(self._handle, _c.matrix(x), _c.pointer(nodes), len(nodes)))
-        return nodes.astype(np.intp)
+        return _progress.predicted(nodes, lib.cdtree_apply, self._handle, x).astype(np.intp)
 
     def predict(self, X: Any) -> _c.Doubles:
         """Rows by classes, or by 1: the `value` of the node where each row ends."""
