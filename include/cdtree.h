@@ -483,7 +483,8 @@ typedef struct cdtree_dataset {
    */
   const double *values;
   /**
-   * The length of `labels` or `values`, which must equal `x.rows`.
+   * The length of `labels` or `values`, which must equal `x.rows`. With `cdtree_set_output_count`, they hold each
+   * row's outputs side by side, and it is that many times as long.
    */
   size_t y_count;
   /**
@@ -497,7 +498,8 @@ typedef struct cdtree_dataset {
 } cdtree_dataset;
 
 /**
- * The answer for one row.
+ * The answer for one row. With several outputs, `value` is NaN and `label` is 0; pass `node` to
+ * `cdtree_get_node_predictions`.
  */
 typedef struct cdtree_prediction {
   /**
@@ -523,7 +525,7 @@ typedef struct cdtree_shape {
    */
   size_t cols;
   /**
-   * The number of classes; 0 in a regressor.
+   * The number of classes, of all outputs together; 0 in a regressor.
    */
   size_t classes;
   /**
@@ -597,7 +599,7 @@ typedef struct cdtree_node {
    */
   double mean;
   /**
-   * The label or the number for a row that ends here.
+   * The label or the number for a row that ends here; NaN with several outputs.
    */
   double prediction;
 } cdtree_node;
@@ -1293,7 +1295,7 @@ enum cdtree_status cdtree_cost_complexity_path(const struct cdtree_tree *tree,
                                                size_t *steps);
 
 /**
- * Writes a classifier's label for each row. `places` is `x->rows`.
+ * Writes a classifier's label for each row. `places` is `x->rows`, times the outputs if there are several.
  */
 enum cdtree_status cdtree_predict_labels(const struct cdtree_tree *tree,
                                          const struct cdtree_matrix *x,
@@ -1301,7 +1303,7 @@ enum cdtree_status cdtree_predict_labels(const struct cdtree_tree *tree,
                                          size_t places);
 
 /**
- * Writes a regressor's number for each row. `places` is `x->rows`.
+ * Writes a regressor's number for each row. `places` is `x->rows`, times the outputs if there are several.
  */
 enum cdtree_status cdtree_predict_values(const struct cdtree_tree *tree,
                                          const struct cdtree_matrix *x,
@@ -1391,6 +1393,11 @@ enum cdtree_status cdtree_get_shape(const struct cdtree_tree *tree, struct cdtre
 enum cdtree_status cdtree_get_depth(const struct cdtree_tree *tree, size_t *depth);
 
 /**
+ * Writes each node's depth. `places` is `cdtree_shape.nodes`.
+ */
+enum cdtree_status cdtree_get_node_depths(const struct cdtree_tree *tree, uint32_t *depths, size_t places);
+
+/**
  * Finds how many columns each node drew from, under `max_features`.
  */
 enum cdtree_status cdtree_get_drawn_columns(const struct cdtree_tree *tree, size_t *count);
@@ -1401,7 +1408,7 @@ enum cdtree_status cdtree_get_drawn_columns(const struct cdtree_tree *tree, size
 enum cdtree_status cdtree_get_leaf_count(const struct cdtree_tree *tree, size_t *leaves);
 
 /**
- * Writes the training labels in rising order. `places` is `cdtree_shape.classes`.
+ * Writes the training labels in rising order, for each output in turn. `places` is `cdtree_shape.classes`.
  */
 enum cdtree_status cdtree_get_classes(const struct cdtree_tree *tree, int32_t *labels, size_t places);
 
@@ -1467,6 +1474,41 @@ enum cdtree_status cdtree_get_node_class_rows(const struct cdtree_tree *tree,
  * Reads the report of "auto".
  */
 enum cdtree_status cdtree_get_tuning(const struct cdtree_tree *tree, struct cdtree_tuning *tuning);
+
+/**
+ * Has later builds read `count` labels or values for each row of a dataset, side by side. It starts at 1.
+ */
+enum cdtree_status cdtree_set_output_count(struct cdtree_tree *tree, size_t count);
+
+/**
+ * Names each of several outputs of later builds, for the exports. A `count` of 0 removes the names.
+ */
+enum cdtree_status cdtree_set_output_names(struct cdtree_tree *tree, const char *const *names, size_t count);
+
+/**
+ * Finds how many labels or numbers the built tree predicts for a row.
+ */
+enum cdtree_status cdtree_get_output_count(const struct cdtree_tree *tree, size_t *count);
+
+/**
+ * Writes how many of `cdtree_get_classes` belong to each output. `places` is the number of outputs.
+ */
+enum cdtree_status cdtree_get_class_counts(const struct cdtree_tree *tree, size_t *counts, size_t places);
+
+/**
+ * Makes a handle with the tree of one output alone, for `cdtree_free`. It has the same nodes and predictions.
+ */
+enum cdtree_status cdtree_get_output(const struct cdtree_tree *tree, size_t index, struct cdtree_tree **out);
+
+/**
+ * Writes the label or the number of each output for `count` nodes, from node `first` on. `places` is `count` times
+ * outputs. It allocates nothing.
+ */
+enum cdtree_status cdtree_get_node_predictions(const struct cdtree_tree *tree,
+                                               size_t first,
+                                               size_t count,
+                                               double *predictions,
+                                               size_t places);
 
 /**
  * Writes the tree, its schema and its settings to a file. An old file keeps its access rights, and is replaced
@@ -1617,14 +1659,15 @@ enum cdtree_status cdtree_explain(const struct cdtree_tree *tree,
  *
  * The columns are "node", "rule", "prediction", "rows", "support", "score", "mean", "lift", "weight" and
  * "weighted_score". They count the training rows if `data` is NULL, and else its rows. If it has neither labels nor
- * values, the figures that need them are NaN.
+ * values, the figures that need them are NaN. With several outputs, the rules come once for each, and the column
+ * "output" says which.
  */
 enum cdtree_status cdtree_rules(const struct cdtree_tree *tree,
                                 const struct cdtree_dataset *data,
                                 struct cdtree_columns **out);
 
 /**
- * Writes exact path-dependent SHAP values: for each row, for each column, one for each class, or one from a regressor.
+ * Writes exact path-dependent SHAP values: for each row, for each column, one for each class, or for each of a regressor's outputs.
  * `places` is their number. A row's values and `cdtree_get_expected_value` add up to its probabilities, or its number.
  */
 enum cdtree_status cdtree_shap_values(const struct cdtree_tree *tree,
@@ -1633,8 +1676,8 @@ enum cdtree_status cdtree_shap_values(const struct cdtree_tree *tree,
                                       size_t places);
 
 /**
- * Writes what SHAP values start from: the mean answer over the training weight. `places` is the number of classes, or 1
- * for a regressor.
+ * Writes what SHAP values start from: the mean answer over the training weight. `places` is the number of classes, or of
+ * a regressor's outputs.
  */
 enum cdtree_status cdtree_get_expected_value(const struct cdtree_tree *tree,
                                              double *values,

@@ -15,6 +15,7 @@ mod data;
 mod discretise;
 mod draft;
 mod error;
+mod exact;
 mod explain;
 mod export;
 #[doc(hidden)]
@@ -51,5 +52,5 @@ pub use predict::Predictor;
 pub use prune::cost_complexity::CostComplexityPath;
 pub use settings::*;
 pub use train::{Trainer, fit};
-pub use tree::{ClassTotal, Split, Summary, Test, Tree};
+pub use tree::{ClassTotal, OutputSummary, Split, Summary, Test, Tree};
 pub use workers::Progress;

@@ -4,7 +4,9 @@
 pub const MAX_ROWS: usize = 1_000_000_000;
 /// Feature columns.
 pub const MAX_COLUMNS: usize = 10_000_000;
-/// Distinct class labels.
+/// Outputs: the columns of y.
+pub const MAX_OUTPUTS: usize = 100_000;
+/// Distinct class labels, counted for each output and added up.
 pub const MAX_CLASSES: usize = 10_000;
 /// Distinct values in one categorical column.
 pub const MAX_CATEGORIES: usize = 1_000_000;

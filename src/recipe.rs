@@ -30,18 +30,25 @@ impl Data<'_> {
         let Self { sample, validation, schema } = self;
         let (classes, columns) = (sample.labels.len(), schema.columns.len());
         if params.loss(classes > 0).needs_positive_mean() {
-            for (prefix, rows) in
-                [("", sample)].into_iter().chain(validation.map(|rows| ("validation ", rows)))
-            {
-                if let Some(row) = (0..rows.x.rows() as u32).find(|&row| rows.y.get(row) < 0.0) {
-                    let y = rows.y.get(row);
-                    return Err(Error::Data(format!(
-                        "{prefix}y is {y} at row {row}; criterion poisson takes no negative y"
-                    )));
-                }
-            }
-            let has_count = sample.rows.iter().any(|&row| sample.y.get(row) > 0.0);
-            ensure!(has_count, Data, "every y is 0; criterion poisson needs a sum of y that is positive");
+            require_counts(sample, "")?;
+            validation.map_or(Ok(()), |rows| require_counts(rows, "validation "))?;
+            let has_counts = sample.outputs().all(|y| sample.rows.iter().any(|&row| y.get(row) > 0.0));
+            let part = if sample.later_y.is_empty() { "" } else { " of one output" };
+            ensure!(
+                has_counts,
+                Data,
+                "every y{part} is 0; criterion poisson needs a sum of y that is positive"
+            );
+        }
+        let for_one_output = [
+            (matches!(params.algorithm, Algorithm::Id3 | Algorithm::C45), params.algorithm.name()),
+            (params.monotonic_cst.iter().any(|&direction| direction != 0.0), "monotonic_cst"),
+            (!params.cost_matrix.is_empty(), "cost_matrix"),
+            (params.guide_rows > 0, "guide_rows"),
+        ];
+        for (is_used, name) in for_one_output {
+            let outputs = sample.output_count();
+            ensure!(!is_used || outputs == 1, Parameter, "{name} takes one output, but y has {outputs}");
         }
         let (directions, costs) = (params.monotonic_cst.len(), params.cost_matrix.len());
         ensure!(
@@ -79,6 +86,18 @@ impl Data<'_> {
     }
 }
 
+fn require_counts(sample: &Sample, prefix: &str) -> Result<()> {
+    for y in sample.outputs() {
+        if let Some(row) = (0..sample.x.rows() as u32).find(|&row| y.get(row) < 0.0) {
+            let y = y.get(row);
+            return Err(Error::Data(format!(
+                "{prefix}y is {y} at row {row}; criterion poisson takes no negative y"
+            )));
+        }
+    }
+    Ok(())
+}
+
 pub(crate) struct Recipe<'a> {
     pub discretiser: Option<Method>,
     pub rules: Rules,
@@ -106,7 +125,7 @@ impl<'a> Recipe<'a> {
             min_info_gain: params.min_info_gain,
         };
         let loss = params.loss(sample.is_classification());
-        let drawn_columns = params.max_features.of(sample.read_columns(schema).count());
+        let drawn_columns = params.max_features.of(schema.read_columns().count());
         let subtree_raising = params.subtree_raising;
         let passes = [
             confidence

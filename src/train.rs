@@ -7,7 +7,7 @@ use fearless_simd::Level;
 use crate::data::{Dataset, Rows, Sample, Schema};
 use crate::error::{Result, ensure};
 use crate::memory;
-use crate::model::{Model, Observed};
+use crate::model::{Model, Observed, Output};
 use crate::prune::cost_complexity::{CostComplexityPath, WeakestLinks};
 use crate::recipe::{Data, Recipe};
 use crate::settings::{Algorithm, Discretiser, Params, SplitChoice};
@@ -33,6 +33,7 @@ pub struct Trainer<'a, 'v> {
     pub(crate) schema: Option<&'a Schema>,
     pub(crate) validation: Option<Dataset<'v>>,
     pub(crate) groups: Option<&'a [i64]>,
+    pub(crate) output_names: &'a [String],
     pub(crate) threads: usize,
     pub(crate) level: Level,
     pub(crate) progress: Option<Progress<'a>>,
@@ -46,6 +47,7 @@ impl<'a, 'v> Trainer<'a, 'v> {
             schema: None,
             validation: None,
             groups: None,
+            output_names: &[],
             threads: 0,
             level: Level::new(),
             progress: None,
@@ -67,6 +69,11 @@ impl<'a, 'v> Trainer<'a, 'v> {
         Self { groups: Some(groups), ..self }
     }
 
+    /// Names each of several outputs, for the exports.
+    pub fn output_names(self, output_names: &'a [String]) -> Self {
+        Self { output_names, ..self }
+    }
+
     /// Uses at most this many threads. 0 means `OMP_NUM_THREADS`, or else the cores that the process may use.
     pub fn threads(self, threads: usize) -> Self {
         Self { threads, ..self }
@@ -84,9 +91,10 @@ impl<'a, 'v> Trainer<'a, 'v> {
 
     /// Grows and prunes a tree.
     pub fn fit(self, data: &Dataset) -> Result<Model> {
-        let params = self.params;
-        let ((tree, observed, params, tuning), schema, labels) =
+        let Self { params, output_names, .. } = self;
+        let ((tree, observed, outputs, params, tuning), schema, labels) =
             self.run(data, params, |data, table, workers| {
+                let outputs = Output::list(output_names, &data.sample.label_ranges)?;
                 let (params, tuning) = match params.algorithm {
                     Algorithm::Auto => tune::choose(data, &table, params, workers)?,
                     _ => (params.clone(), None),
@@ -99,9 +107,9 @@ impl<'a, 'v> Trainer<'a, 'v> {
                 let columns = Arc::clone(&table.columns);
                 let tree = recipe.fit(table, &data.sample.rows, workers)?.into_tree();
                 let observed = observed(&columns, &tree)?;
-                Ok((tree, observed, params, tuning))
+                Ok((tree, observed, outputs, params, tuning))
             })?;
-        Ok(Model::new(tree, schema, labels, params, tuning)?.with_observed(observed))
+        Ok(Model::new(tree, schema, labels, params, tuning)?.with_observed(observed).with_outputs(outputs))
     }
 
     /// Every step of cost-complexity pruning for the tree that [`fit`](Self::fit) would apply `ccp_alpha` to.
@@ -155,8 +163,9 @@ impl<'a, 'v> Trainer<'a, 'v> {
             Algorithm::Auto => tune::planned_rows(checked, params)?,
             _ => recipe.grower.planned_rows(rows),
         };
-        let mut work =
-            growth.saturating_mul(data.x.columns()).saturating_mul(WORK_PER_CELL + sample.labels.len() / 2);
+        let mut work = growth
+            .saturating_mul(data.x.columns())
+            .saturating_mul(WORK_PER_CELL + sample.labels.len() / 2 + 4 * sample.later_y.len());
         // A chain of splits, or a search among all sets of cuts, takes time by the square of the rows or more.
         if rows >= LONG_ROWS || (params.discretiser != Discretiser::Bisection && rows * rows >= LONG_ROWS) {
             work = work.max(WATCHED_WORK + 1);

@@ -48,6 +48,7 @@ public:
     }
 
     Eigen::VectorXi predict(const Matrix &x) const {
+        this->require_one_output("predict");
         return this->template fill<Eigen::VectorXi>(x.view().rows, cdtree_predict_labels, &x.view());
     }
     Eigen::VectorXi predict(const Table &table) const { return predict(this->features_of(table)); }
@@ -93,7 +94,7 @@ public:
     }
 
     size_t class_count() const { return this->shape().classes; }
-    /// The training labels in rising order.
+    /// The training labels in rising order, for each output in turn.
     Eigen::VectorXi classes() const {
         return this->template fill<Eigen::VectorXi>(class_count(), cdtree_get_classes);
     }
@@ -145,15 +146,22 @@ public:
     Self &set_quantile(double level) { return set_double("quantile", level); }
 
     Eigen::VectorXd predict(const Matrix &x) const {
+        require_one_output("predict");
         return fill<Eigen::VectorXd>(x.view().rows, cdtree_predict_values, &x.view());
     }
     Eigen::VectorXd predict(const Table &table) const { return predict(features_of(table)); }
 
     /// Rows by columns. With expected_value(), a row's add up to its prediction.
-    RowMajorMatrix shap_values(const Matrix &x) const { return flat_shap_values(x, 1); }
+    RowMajorMatrix shap_values(const Matrix &x) const {
+        require_one_output("shap_values");
+        return flat_shap_values(x, 1);
+    }
     RowMajorMatrix shap_values(const Table &table) const { return shap_values(features_of(table)); }
     /// What SHAP values start from.
-    double expected_value() const { return fill<Eigen::VectorXd>(1, cdtree_get_expected_value)[0]; }
+    double expected_value() const {
+        require_one_output("expected_value");
+        return fill<Eigen::VectorXd>(1, cdtree_get_expected_value)[0];
+    }
 };
 
 }  // namespace cdtree

@@ -82,6 +82,7 @@ private:
 };
 
 /// Labels, targets or weights, one for each row: a copy of an Eigen vector, a std::vector or a braced list.
+/// A matrix holds the labels or targets of several outputs, one in each column.
 template <class T> class Vector {
 public:
     Vector(std::initializer_list<T> items) : items_(items) {}
@@ -92,23 +93,28 @@ public:
     }
 
     template <class Y> Vector(const Eigen::DenseBase<Y> &y, const char *name = "y") {
-        if (y.rows() > 1 && y.cols() > 1)
-            throw Error(CDTREE_ERROR_SHAPE, "y or the weights have " + std::to_string(y.cols()) +
-                                                " columns; expected one number for each row");
-        copy(y.derived().eval().data(), y.size(), name);
+        using Rows = Eigen::Matrix<typename Y::Scalar, Eigen::Dynamic, Eigen::Dynamic, Eigen::RowMajor>;
+        if (y.rows() > 1 && y.cols() > 1) {
+            cols_ = static_cast<size_t>(y.cols());
+            copy(Rows(y.derived()).data(), y.size(), name);
+        } else {
+            copy(y.derived().eval().data(), y.size(), name);
+        }
     }
 
     const T *data() const { return items_.data(); }
     size_t size() const { return items_.size(); }
+    size_t cols() const { return cols_; }
 
 private:
     template <class Items> void copy(const Items &items, Eigen::Index size, const char *name) {
         items_.resize(static_cast<size_t>(size));
         for (size_t row = 0; row < items_.size(); ++row)
-            items_[row] = detail::convert<T>(items[row], name, static_cast<Eigen::Index>(row));
+            items_[row] = detail::convert<T>(items[row], name, static_cast<Eigen::Index>(row / cols_));
     }
 
     std::vector<T> items_;
+    size_t cols_ = 1;
 };
 
 /// Rows to train or validate on. Y is int32_t for labels, and double for regression.
@@ -118,7 +124,13 @@ public:
 
     /// A row of weight 0 is absent. Empty weights are no weights.
     Dataset(Matrix x, Vector<Y> y, Vector<double> weights)
-        : x_(std::move(x)), y_(std::move(y)), weights_(std::move(weights)) {}
+        : x_(std::move(x)), y_(std::move(y)), weights_(std::move(weights)) {
+        if (weights_.cols() > 1)
+            throw Error(CDTREE_ERROR_SHAPE, "the weights have " + std::to_string(weights_.cols()) +
+                                                " columns; expected one number for each row");
+    }
+
+    size_t output_count() const { return y_.cols(); }
 
     cdtree_dataset view() const {
         cdtree_dataset view = {x_.view(), nullptr, nullptr, y_.size(), weights_.data(), weights_.size()};

@@ -56,6 +56,13 @@ public:
         return self();
     }
 
+    /// Names the columns of a later y that has several, for the exports.
+    Self &set_output_names(const std::vector<std::string> &names) {
+        std::vector<const char *> texts;
+        for (const std::string &name : names) texts.push_back(detail::c_str(name));
+        return set(cdtree_set_output_names, texts.data(), texts.size());
+    }
+
     /// Columns of later matrices, from 0, that hold category codes. It replaces any schema.
     Self &set_categorical(std::vector<size_t> columns) {
         categorical_ = std::move(columns);
@@ -108,6 +115,19 @@ public:
         const Data data(training, target_of(training, schema.get(), Y()));
         const Data held_out(validation, target_of(validation, schema.get(), Y()));
         return build(data, &held_out, schema.get());
+    }
+
+    /// Rows by outputs.
+    Eigen::Matrix<Y, Eigen::Dynamic, Eigen::Dynamic, Eigen::RowMajor> predict_outputs(const Matrix &x) const {
+        Eigen::Matrix<Y, Eigen::Dynamic, Eigen::Dynamic, Eigen::RowMajor> out(
+            x.rows(), static_cast<Eigen::Index>(output_count()));
+        detail::check(predict_into(x, out.data(), static_cast<size_t>(out.size())));
+        return out;
+    }
+
+    /// The tree of one output alone, with the same nodes and the same predictions.
+    Self output(size_t index) const {
+        return holding(detail::make<cdtree_tree>(cdtree_get_output, handle(), index));
     }
 
     /// The target of a later frame, coded as the tree's predictions are.
@@ -268,6 +288,7 @@ protected:
         Handle tree = clone();
         static_cast<const Self &>(*this).write_settings(tree.get());
         detail::check(cdtree_set_schema(tree.get(), schema ? schema : schema_for(data.x.cols).get()));
+        detail::check(cdtree_set_output_count(tree.get(), training.output_count()));
         Relay relay = {progress_, nullptr};
         if (progress_) detail::check(cdtree_set_progress(tree.get(), Relay::report, &relay));
         const cdtree_status status = call(tree.get(), &data);
@@ -312,6 +333,13 @@ private:
             return status;
         });
         return Columns(std::move(columns));
+    }
+
+    cdtree_status predict_into(const Matrix &x, int32_t *labels, size_t places) const {
+        return cdtree_predict_labels(handle(), &x.view(), labels, places);
+    }
+    cdtree_status predict_into(const Matrix &x, double *values, size_t places) const {
+        return cdtree_predict_values(handle(), &x.view(), values, places);
     }
 
     static const int64_t *listed(const Vector<int64_t> &groups) {

@@ -54,12 +54,17 @@ public:
     std::vector<size_t> count_unseen(const Table &table) const { return count_unseen(features_of(table)); }
 
     size_t column_count() const { return shape().cols; }
+    size_t output_count() const { return detail::get<size_t>(cdtree_get_output_count, handle()); }
     size_t node_count() const { return shape().nodes; }
     size_t leaf_count() const { return detail::get<size_t>(cdtree_get_leaf_count, handle()); }
     size_t depth() const { return detail::get<size_t>(cdtree_get_depth, handle()); }
     /// The root is node 0. A node's operands are valid until the tree is rebuilt or destroyed.
     cdtree_node node(size_t index) const {
         return detail::get<cdtree_node>(cdtree_get_nodes, handle(), index, size_t(1));
+    }
+    /// The label or the number of each output at a node.
+    Eigen::VectorXd node_predictions(size_t node) const {
+        return fill<Eigen::VectorXd>(output_count(), cdtree_get_node_predictions, node, size_t(1));
     }
     Eigen::VectorXd feature_importances() const {
         return fill<Eigen::VectorXd>(column_count(), cdtree_get_importances);
@@ -131,6 +136,13 @@ protected:
     std::vector<std::string> explain(const Matrix &x, const cdtree_schema *schema) const {
         return Columns(detail::make<cdtree_columns>(cdtree_explain, handle(), &x.view(), schema))
             .texts("explanation");
+    }
+
+    /// For a call whose result has room for one output.
+    void require_one_output(const std::string &call) const {
+        if (output_count() > 1)
+            throw Error(CDTREE_ERROR_PARAMETER,
+                        call + " needs a tree of one output; use predict_outputs, or output(index)");
     }
 
     /// Each row's SHAP values in one row: `outputs` for each column.

@@ -5,7 +5,6 @@ from typing import Any, ClassVar, Self
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.sparse import csr_matrix
 from sklearn import get_config
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.exceptions import NotFittedError
@@ -18,8 +17,8 @@ from ._model import Model
 from ._native import lib
 from ._picture import as_html
 from ._table import Features
-from ._training import Training
-from ._tree import Tree
+from ._training import Training, takes_outputs
+from ._tree import Tree, decision_paths
 
 # The attributes that a fit sets, and those of them that scikit-learn's trees have too.
 _SHARED = ("n_features_in_", "n_outputs_", "classes_", "n_classes_", "feature_names_in_")
@@ -65,7 +64,7 @@ class BaseDecisionTree(ExplainingMixin, BaseEstimator):
         return self._adopt(training.fit(validation, groups))
 
     def predict(self, X: Any, check_input: bool = True) -> NDArray[Any]:
-        """Each row's label, or its number."""
+        """Each row's label, or its number; rows by outputs if there are several."""
         model, x = self._read(X)
         return model.predict(x, self.n_jobs)
 
@@ -77,8 +76,11 @@ class BaseDecisionTree(ExplainingMixin, BaseEstimator):
     def decision_path(self, X: Any, check_input: bool = True) -> Any:
         """A sparse matrix of rows by nodes, with 1 where the row visits the node."""
         model, x = self._read(X)
-        nodes, offsets = model.paths(x, self.n_jobs)
-        return csr_matrix((np.ones(len(nodes), np.intp), nodes, offsets), (len(x), model.tree.node_count))
+        return decision_paths(model._handle_for(self.n_jobs), x)
+
+    def output(self, index: int) -> Self:
+        """An estimator with the tree of one output alone, which has the same nodes and predictions."""
+        return self._from_model(self._fitted().output(_text.checked_count("index", index)))
 
     def cost_complexity_pruning_path(self, X: Any, y: Any, sample_weight: Any = None) -> Any:
         """The `ccp_alphas` at which the tree for these rows shrinks, and its leaves' `impurities` at each."""
@@ -183,6 +185,9 @@ class BaseDecisionTree(ExplainingMixin, BaseEstimator):
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
         tags.input_tags.allow_nan = tags.input_tags.sparse = True
+        tags.target_tags.multi_output = takes_outputs(vars(self).get("algorithm"))
+        if tags.classifier_tags is not None:
+            tags.classifier_tags.multi_label = tags.target_tags.multi_output
         return tags
 
     def _repr_html_inner(self) -> str:
@@ -207,16 +212,16 @@ class BaseDecisionTree(ExplainingMixin, BaseEstimator):
 
     def _adopt(self, model: Model) -> Self:
         names, kinds = model.columns.names, model.columns.kinds
-        fitted = {"_model": model, "n_features_in_": len(kinds), "n_outputs_": 1, "feature_kinds_": kinds}
+        fitted = {"_model": model, "n_features_in_": len(kinds), "feature_kinds_": kinds}
+        fitted["n_outputs_"] = model.outputs
         unused = [index for index, kind in enumerate(kinds) if kind == "identifier"]
         fitted["unused_features_"] = [names[index] for index in unused] if names else unused
         if names is not None:
             fitted["feature_names_in_"] = np.array(names, dtype=object)
         if model.labels is not None:
-            fitted |= {
-                "classes_": model.labels.decode(model.class_codes),
-                "n_classes_": len(model.class_codes),
-            }
+            classes = model.by_output(model.labels.decode(model.class_codes))
+            counts = len(classes) if model.outputs == 1 else np.array(list(map(len, classes)))
+            fitted |= {"classes_": classes, "n_classes_": counts}
         if (score := model.held_out_score()) is not None:
             chosen = _settings.chosen(model.params(), self._defaults, model.columns.declared())
             fitted |= {"best_score_": score, "best_params_": chosen}

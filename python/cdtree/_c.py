@@ -130,7 +130,7 @@ class Dataset(NamedTuple):
             view.labels = pointer(self.y)
         else:
             view.values = pointer(self.y)
-        view.y_count = len(self.y)
+        view.y_count = self.y.size
         if self.weights is not None:
             view.weights, view.weight_count = pointer(self.weights), len(self.weights)
         return view

@@ -1,6 +1,6 @@
 """The two estimators. scikit-learn reads their parameters from the signatures, so each lists them all."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from typing import Any
 
@@ -10,8 +10,10 @@ from sklearn.metrics import accuracy_score
 
 from . import _c
 from ._base import BaseDecisionTree
+from ._explain import answered
 from ._labels import as_target
 from ._model import Model
+from ._native import lib
 
 
 class DecisionTreeClassifier(ClassifierMixin, BaseDecisionTree):
@@ -74,7 +76,7 @@ class DecisionTreeClassifier(ClassifierMixin, BaseDecisionTree):
         min_info_gain: float = 0.0,
         shrinkage: float = 0.0,
         guide_rows: int = 0,
-        class_weight: Mapping[Any, float] | str | None = None,
+        class_weight: Mapping[Any, float] | Sequence[Mapping[Any, float]] | str | None = None,
         discretiser: str = "bisection",
         confidence: float | None = 0.25,
         subtree_raising: bool = True,
@@ -111,26 +113,30 @@ class DecisionTreeClassifier(ClassifierMixin, BaseDecisionTree):
         self.n_jobs = n_jobs
         self.verbose = verbose
 
-    def predict_proba(self, X: Any, check_input: bool = True) -> _c.Doubles:
-        """Rows by classes, in the order of `classes_`."""
+    def predict_proba(self, X: Any, check_input: bool = True) -> Any:
+        """Rows by classes, in the order of `classes_`; a list of those for several outputs."""
         model, x = self._read(X)
-        return model.probabilities(x, self.n_jobs)
+        return model.by_output(model.probabilities(x, self.n_jobs))
 
     def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
-        """The share of the rows whose label it predicts."""
+        """The share of the rows whose label it predicts, in every output."""
         model, x = self._read(X)
         predicted, labels = model.labels_of(x, self.n_jobs), model.labels
         assert labels is not None
+        if model.outputs > 1:
+            data = answered(model, x, y, sample_weight)
+            return _c.result("double", lib.cdtree_score, model._handle_for(self.n_jobs), data.view())
         if labels.named is not None:
             with suppress(ValueError):  # scikit-learn has its own answer where no label is known.
                 codes = labels.encode(as_target(y), model.class_codes)
                 return float(accuracy_score(codes, predicted, sample_weight=sample_weight))
         return float(accuracy_score(y, labels.decode(predicted), sample_weight=sample_weight))
 
-    def predict_log_proba(self, X: Any) -> _c.Doubles:
+    def predict_log_proba(self, X: Any) -> Any:
         """The logarithm of `predict_proba`."""
+        model, x = self._read(X)
         with np.errstate(divide="ignore"):
-            return np.log(self.predict_proba(X))
+            return model.by_output(np.log(model.probabilities(x, self.n_jobs)))
 
     def cuts(self, X: Any, y: Any, sample_weight: Any = None) -> list[_c.Doubles]:
         """The rising cuts that ID3 makes in each column with these settings. It fits no tree."""

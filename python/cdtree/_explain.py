@@ -12,7 +12,7 @@ from ._labels import Labels, as_target
 from ._model import Model
 from ._native import ffi, lib
 from ._table import Features, as_vector
-from ._training import Training, as_weights
+from ._training import Training, as_weights, require_outputs
 
 Columns = dict[str, NDArray[Any]]
 
@@ -37,34 +37,38 @@ class ExplainingMixin:
 
         They are `node`, `rule`, `prediction`, `rows`, `support`, `score`, `mean`, `lift`, `weight` and
         `weighted_score`, counted on the training rows, or on `X` and `y`. `X` alone only counts rows.
-        `score` is the rule's accuracy, or its R² against the variance of all the rows.
+        `score` is the rule's accuracy, or its R² against the variance of all the rows. With several outputs
+        the rules come once for each, and a column `output` says which.
         """
         if (X is None and y is not None) or (y is None and sample_weight is not None):
             raise ValueError("rules takes y only with X, and sample_weight only with y")
         model, x = (self._fitted(), None) if X is None else self._read(X)
-        data = None
-        if x is not None:
-            data = _c.Dataset(x, _answers(model, y), as_weights(sample_weight, "sample_weight", len(x)))
+        data = None if x is None else answered(model, x, y, sample_weight)
         made = _made(
             lib.cdtree_rules, model._handle_for(self.n_jobs), ffi.NULL if data is None else data.view()
         )
         return _columns(made, model.labels)
 
-    def shap_values(self, X: Any) -> _c.Doubles:
+    def shap_values(self, X: Any) -> Any:
         """Exact path-dependent SHAP values: rows by columns, and by classes for a classifier.
 
-        A row's values and `expected_value_` add up to its probabilities, or to its prediction.
+        A row's values and `expected_value_` add up to its probabilities, or to its prediction. Several
+        outputs add an axis for a regressor, and make a list for a classifier.
         """
         model, x = self._read(X)
-        classes = () if model.labels is None else (len(model.class_codes),)
-        out = np.empty((len(x), model.columns.count, *classes))
-        return model._answers(lib.cdtree_shap_values, x, self.n_jobs, out)
+        out = np.empty((len(x), model.columns.count, len(model.class_codes) or model.outputs))
+        model._answers(lib.cdtree_shap_values, x, self.n_jobs, out)
+        if model.labels is None:
+            return out[..., 0] if model.outputs == 1 else out
+        return model.by_output(out)
 
     @property
-    def expected_value_(self) -> _c.Doubles:
-        """What SHAP values start from: the mean training answer, for each class or for the one number."""
+    def expected_value_(self) -> Any:
+        """What SHAP values start from: the mean training answer, for each class or for each number."""
         model = self._fitted()
-        return _c.filled(np.empty(len(model.class_codes) or 1), lib.cdtree_get_expected_value, model.handle)
+        values = np.empty(len(model.class_codes) or model.outputs)
+        _c.filled(values, lib.cdtree_get_expected_value, model.handle)
+        return values if model.labels is None else model.by_output(values)
 
     def pruning_table(
         self, X: Any, y: Any, sample_weight: Any = None, *, folds: int = 5, groups: Any = None
@@ -119,13 +123,19 @@ def _short_within(least: float, limit: float) -> float:
     return next(number for number in map(float, rounded_up) if number < limit)
 
 
+def answered(model: Model, x: Features, y: Any, weights: Any) -> _c.Dataset:
+    """Rows for a built tree, with their answers coded as its own are."""
+    return _c.Dataset(x, _answers(model, y), as_weights(weights, "sample_weight", len(x)))
+
+
 def _answers(model: Model, y: Any) -> _c.Codes | _c.Doubles:
     if y is None:
         return np.empty(0)
     y = as_target(y)
     if not len(y):
         raise ValueError("y is empty")
-    return as_vector(y, "y") if model.labels is None else model.labels.encode(y, model.class_codes)
+    require_outputs(y, model.outputs, "y")
+    return as_vector(y, "y", True) if model.labels is None else model.labels.encode(y, model.class_codes)
 
 
 def _made(function: Any, *arguments: Any) -> Any:

@@ -1,7 +1,6 @@
 """Class labels of any type, to and from the library's 32-bit labels."""
 
 import re
-import warnings
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
@@ -9,7 +8,7 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from sklearn.exceptions import DataConversionWarning
+from scipy.sparse import issparse
 
 from . import _c, _schema
 from ._c import Codes, contiguous
@@ -21,23 +20,27 @@ _CLOSED = {"(]": "right", "[)": "left", "[]": "both", "()": "neither"}
 
 
 def as_target(y: Any) -> Any:
-    """`y` as a Series or an array of one dimension."""
+    """`y` as a Series or an array, which has two dimensions only for several outputs."""
     if y is None:
         raise ValueError("fit requires y to be passed, but the target y is None")
     if is_pandas(y, "Series"):
         return y
+    if issparse(y):
+        raise TypeError("y is sparse, but dense data is required; use y.toarray()")
     array = np.asarray(y)
     if array.dtype.kind == "U" and isinstance(y, list | tuple) and "nan" in array:
         array = np.asarray(y, dtype=object)  # NumPy has turned any NaN into text.
     if np.ma.is_masked(y):
         raise ValueError("y has masked values; drop those rows")
-    if array.ndim == 2 and array.shape[1] == 1:
-        message = "A column-vector y was passed when a 1d array was expected. Use y.ravel()."
-        warnings.warn(message, DataConversionWarning, stacklevel=4)
-        return array[:, 0]
-    if array.ndim != 1:
-        raise ValueError(f"y should be a 1d array, got shape {array.shape}; a tree has a single output")
-    return array
+    if array.ndim not in (1, 2):
+        raise ValueError(f"y should be a 1d array, or a 2d array of outputs, got shape {array.shape}")
+    return array[:, 0] if array.shape[1:] == (1,) else array
+
+
+def output_names(y: Any) -> list[str]:
+    """The names of a frame's columns, if all are text."""
+    names = list(getattr(y, "columns", ()))
+    return names if all(map(_is_text, names)) else []
 
 
 @dataclass
@@ -79,7 +82,7 @@ class Labels:
     def restore(cls, names: Sequence[str], label_type: str, codes: Codes) -> "Labels":
         """The coding of a loaded tree that has these class names and labels, from what `describe` gave."""
         dtype = np.dtype(label_type) if re.fullmatch(r"bool|(u?int|float)(8|16|32|64)", label_type) else None
-        if not names or codes[0] < 0 or codes[-1] >= len(names):
+        if not names or codes.min() < 0 or codes.max() >= len(names):
             return cls(np.dtype(np.int64) if dtype is None else dtype)
         if dtype is not None:
             return cls(
@@ -101,6 +104,7 @@ class Labels:
 
     def encode(self, y: Any, known: Codes) -> Codes:
         """The codes of validation labels. One that is not among the `known` gets a code of no class."""
+        known = np.unique(known)  # Outputs may share labels.
         indices, distinct = _distinct_labels(y)
         places = np.empty(len(distinct), np.int32)
         frame = Frame.of_columns([np.array(_names(distinct)[0], object)], len(distinct))
@@ -152,9 +156,10 @@ def _interval(name: str) -> Any:
 def _distinct_labels(y: Any) -> tuple[NDArray[np.intp], list[Any]]:
     if y.dtype.kind in "mM":
         raise ValueError("Unknown label type: dates and durations; convert them to text")
-    indices, distinct = factorise(y if isinstance(y, np.ndarray) else y.array)
-    if len(indices) and indices.min() < 0:
-        raise ValueError(f"y is missing (NaN) at row {indices.argmin()}")
+    indices, distinct = factorise(y.ravel() if isinstance(y, np.ndarray) else y.array)
+    indices = indices.reshape(y.shape)
+    if indices.size and indices.min() < 0:
+        raise ValueError(f"y is missing (NaN) at row {np.argwhere(indices < 0)[0, 0]}")
     return indices, distinct
 
 
@@ -165,8 +170,8 @@ def _as_int32(y: NDArray[Any]) -> Codes | None:
     if y.dtype.kind not in "iuf":
         return None
     # The usual labels, small and not negative, take one quick pass.
-    if y.dtype.kind != "f" and 0 <= int(np.bitwise_or.reduce(y)) < 2**31:
-        return y.astype(np.int32)
+    if y.dtype.kind != "f" and 0 <= int(np.bitwise_or.reduce(y, axis=None)) < 2**31:
+        return y.astype(np.int32, order="C")
     with np.errstate(invalid="ignore"):
-        codes = y.astype(np.int32)
+        codes = y.astype(np.int32, order="C")
     return codes if (codes == y).all() else None

@@ -26,6 +26,7 @@ class Model:
         """`is_plain` says that all its columns are unnamed numbers, which spares asking."""
         _progress.watch_predictions(handle)
         self.handle, self.labels, self.class_codes = handle, labels, _class_codes(handle)
+        self.outputs = self.count(lib.cdtree_get_output_count)
         self.columns = Columns(handle, is_plain)
         self._by_n_jobs: dict[Any, Any] = {}
 
@@ -47,6 +48,16 @@ class Model:
     def tree(self) -> Tree:
         return Tree(self.handle, self.columns)
 
+    def output(self, index: int) -> "Model":
+        return Model(new_handle(lib.cdtree_get_output, self.handle, index), self.labels)
+
+    def by_output(self, by_class: NDArray[Any]) -> Any:
+        """An array whose last axis is the classes, or for several outputs a list of its parts."""
+        if self.outputs == 1:
+            return by_class
+        counts = _c.filled(np.empty(self.outputs, np.uintp), lib.cdtree_get_class_counts, self.handle)
+        return np.split(by_class, counts.cumsum()[:-1].tolist(), axis=-1)
+
     def params(self) -> dict[str, Any]:
         """The parameters that it was grown with; after "auto", those that were chosen."""
         return _settings.read(new_handle(lib.cdtree_fitted_settings, self.handle), self.labels)
@@ -67,11 +78,11 @@ class Model:
 
     def predict(self, x: Features, n_jobs: int | None) -> NDArray[Any]:
         if self.labels is None:
-            return self._answers(lib.cdtree_predict_values, x, n_jobs, np.empty(len(x)))
+            return self._answers(lib.cdtree_predict_values, x, n_jobs, np.empty(self._shape_for(x)))
         return self.labels.decode(self.labels_of(x, n_jobs))
 
     def labels_of(self, x: Features, n_jobs: int | None) -> _c.Codes:
-        return self._answers(lib.cdtree_predict_labels, x, n_jobs, np.empty(len(x), np.int32))
+        return self._answers(lib.cdtree_predict_labels, x, n_jobs, np.empty(self._shape_for(x), np.int32))
 
     def probabilities(self, x: Features, n_jobs: int | None) -> _c.Doubles:
         return self._answers(
@@ -81,12 +92,8 @@ class Model:
     def apply(self, x: Features, n_jobs: int | None) -> NDArray[np.intp]:
         return self._answers(lib.cdtree_apply, x, n_jobs, np.empty(len(x), np.uint32)).astype(np.intp)
 
-    def paths(self, x: Features, n_jobs: int | None) -> tuple[NDArray[np.uint32], NDArray[np.uintp]]:
-        """The nodes that the rows visit, end to end, and where each row's start."""
-        offsets, nodes = np.empty(len(x) + 1, np.uintp), ffi.new("uint32_t **")
-        arguments = (self._handle_for(n_jobs), _c.matrix(x), _c.pointer(offsets), len(offsets), nodes)
-        _progress.check(lib.cdtree_decision_paths(*arguments))
-        return _c.taken(nodes[0], offsets[-1], np.uint32), offsets
+    def _shape_for(self, x: Features) -> int | tuple[int, int]:
+        return len(x) if self.outputs == 1 else (len(x), self.outputs)
 
     def _answers(self, function: Any, x: Features, n_jobs: int | None, out: NDArray[Any]) -> NDArray[Any]:
         return _progress.predicted(out, function, self._handle_for(n_jobs), x)

@@ -177,10 +177,10 @@ def by_index(parameter: str, by_column: Mapping[Any, Any], count: int, names: Na
     return {index_of[column]: value for column, value in by_column.items()}
 
 
-def as_vector(values: Any, name: str) -> _c.Doubles:
-    """Targets or weights as contiguous doubles."""
+def as_vector(values: Any, name: str, is_target: bool = False) -> _c.Doubles:
+    """Targets or weights as contiguous doubles. A target may have a column for each output."""
     array = np.asarray(values)
-    if array.ndim != 1:
+    if array.ndim != 1 and not is_target:
         raise ValueError(f"{name} should be a 1d array, got an array of shape {array.shape} instead.")
     if array.dtype.kind in "cmM":
         raise ValueError(f"{'Complex' if array.dtype.kind == 'c' else 'Time'} data not supported in {name}")
@@ -189,7 +189,7 @@ def as_vector(values: Any, name: str) -> _c.Doubles:
     except ValueError as error:
         raise ValueError(f"{error}; {name} must hold numbers") from None
     except TypeError:
-        return np.array([np.nan if is_missing(cell) else float(cell) for cell in array])
+        return np.reshape([np.nan if is_missing(cell) else float(cell) for cell in array.flat], array.shape)
 
 
 def _names_of(X: Any) -> Names:

@@ -1,15 +1,18 @@
 """The calls that learn from data."""
 
-from collections.abc import Mapping
+import warnings
+from collections.abc import Mapping, Sequence
 from numbers import Integral, Real
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
+from sklearn.exceptions import DataConversionWarning
+from sklearn.utils.class_weight import compute_class_weight
 
 from . import _c, _schema, _settings
 from ._frame import Frame
-from ._labels import Labels, as_target
+from ._labels import Labels, as_target, output_names
 from ._model import Model, new_handle
 from ._native import ffi, lib
 from ._objects import factorise
@@ -29,17 +32,29 @@ class Training:
         # In a matrix, a declared category must be a code. A frame can name any value.
         has_levels = any(levels is not None for levels in declared.values())
         x = self.source.features(as_frame=has_levels or bool(declared and names))
-        y = as_target(y)
+        if not takes_outputs(params.get("algorithm")) and np.asarray(y).shape[1:] == (1,):
+            message = "A column-vector y was passed when a 1d array was expected. Use y.ravel()."
+            warnings.warn(message, DataConversionWarning, stacklevel=4)
+        y, outputs = as_target(y), output_names(y)
         self.labels: Labels | None
-        self.labels, answers = Labels.learn(y) if classify else (None, as_vector(y, "y"))
-        self.data = _c.Dataset(x, answers, as_weights(weights, "sample_weight", len(x)))
+        self.labels, answers = Labels.learn(y) if classify else (None, as_vector(y, "y", True))
         self.handle = new_handle(lib.cdtree_new, -1, 0, 0.0)
+        self._class_weights: list[dict[int, float]] = []
+        if y.ndim == 2:
+            listed = _c.Strings(outputs)
+            _c.check(lib.cdtree_set_output_count(self.handle, y.shape[1]))
+            _c.check(lib.cdtree_set_output_names(self.handle, listed.array, listed.count))
+            if self.labels is not None and not isinstance(params.get("class_weight", ""), str):
+                params = dict(params)
+                self._class_weights = _weights_by_code(params.pop("class_weight"), self.labels, answers)
+        self.data = self._dataset(x, answers, as_weights(weights, "sample_weight", len(x)))
         self.verbose = bool(params.get("verbose"))
         _settings.write(self.handle, params, self.data, self.labels, count, names)
         if params:
             _settings.warn_of_unused(self.handle, classify, has_validation)
 
         target = name if isinstance(name := getattr(y, "name", None), str) else ""
+        target = outputs[0] if len(outputs) == 1 else target
         class_names, label_type = ([], "") if self.labels is None else self.labels.describe()
         names = None if isinstance(x, Frame) else names  # A frame brings its own.
         self._is_plain = not (names or declared or isinstance(x, Frame))
@@ -57,8 +72,10 @@ class Training:
         source, y = Source(X), as_target(y)
         check_like(source.shape, source.names, self.source.shape[1], self.source.names, owner)
         x = source.features(as_frame=isinstance(self.data.x, Frame) or source.names != self.source.names)
-        answers = as_vector(y, "y_val") if self.labels is None else self.labels.encode(y, self.data.labels())
-        return _c.Dataset(x, answers, as_weights(weights, "sample_weight_val", len(x)))
+        require_outputs(y, self.data.y[:1].size, "y_val")
+        labels = self.labels
+        answers = as_vector(y, "y_val", True) if labels is None else labels.encode(y, self.data.labels())
+        return self._dataset(x, answers, as_weights(weights, "sample_weight_val", len(x)))
 
     def fit(self, validation: _c.Dataset | None, groups: Any) -> Model:
         held_out = ffi.NULL if validation is None else validation.view()
@@ -90,6 +107,15 @@ class Training:
         built = ffi.NULL if model is None else model.handle
         return self._columns(lib.cdtree_split_candidates, built, _count(node, "node"))
 
+    def _dataset(self, x: Any, y: Any, weights: _c.Doubles | None) -> _c.Dataset:
+        """The rows, with each output's class weights in their own."""
+        if len(y) == len(x) and (weights is None or len(weights) == len(x)):
+            for by_code, codes in zip(self._class_weights, y.T, strict=False):
+                distinct, places = np.unique(codes, return_inverse=True)
+                factors = np.array([by_code.get(code, 1.0) for code in distinct.tolist()])[places]
+                weights = factors if weights is None else weights * factors
+        return _c.Dataset(x, y, weights)
+
     def _columns(self, function: Any, *arguments: Any) -> Any:
         out = ffi.new("cdtree_columns **")
         self._run(function, *arguments, out)
@@ -97,6 +123,28 @@ class Training:
 
     def _run(self, function: Any, *arguments: Any) -> None:
         watched(function, self.handle, self.data.view(), *arguments, verbose=self.verbose)
+
+
+def takes_outputs(algorithm: Any) -> bool:
+    """What scikit-learn is told of several outputs."""
+    return str(algorithm).lower() not in ("id3", "c4.5")
+
+
+def require_outputs(y: Any, count: int, name: str) -> None:
+    given = y.shape[1] if y.ndim == 2 else 1
+    if given != count and count:
+        raise ValueError(f"{name} has {given} outputs, but the tree has {count}")
+
+
+def _weights_by_code(class_weight: Any, labels: Labels, y: Any) -> list[dict[int, float]]:
+    if not isinstance(class_weight, Sequence) or len(class_weight) != y.shape[1]:
+        raise ValueError(f"y has {y.shape[1]} outputs, so class_weight must be a list with a dict for each")
+    by_output = []
+    for by_label, codes in zip(class_weight, map(np.unique, y.T), strict=True):
+        classes = labels.decode(codes)
+        factors = compute_class_weight(by_label, classes=classes, y=classes)
+        by_output.append(dict(zip(codes.tolist(), factors.tolist(), strict=True)))
+    return by_output
 
 
 def _count(value: Any, name: str) -> int:

@@ -5,10 +5,11 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy.sparse import csr_matrix
 
 from . import _c, _float32, _progress, _schema
 from ._native import ffi, lib
-from ._table import Columns
+from ._table import Columns, Features
 
 Indices = NDArray[np.intp]
 
@@ -17,7 +18,7 @@ _LEAF, _UNDEFINED = -1, -2
 _SINGLE, _NEEDS_DOUBLES = 2, 4
 _FIELDS = {
     **dict.fromkeys(["test", "column", "first_child", "children", "missing_branch"], np.uint32),
-    **dict.fromkeys(["threshold", "weight", "impurity", "prediction"], np.float64),
+    **dict.fromkeys(["threshold", "weight", "impurity"], np.float64),
     "rows": np.uintp,
 }
 _NODE = np.dtype(
@@ -36,6 +37,16 @@ def _frozen(values: NDArray[Any], dtype: type) -> NDArray[Any]:
     return array
 
 
+def decision_paths(handle: Any, x: Features) -> Any:
+    offsets, visited = np.empty(len(x) + 1, np.uintp), ffi.new("uint32_t **")
+    _progress.check(
+        lib.cdtree_decision_paths(handle, _c.matrix(x), _c.pointer(offsets), len(offsets), visited)
+    )
+    nodes = _c.taken(visited[0], offsets[-1], np.uint32)
+    shape = len(x), _c.result("cdtree_shape", lib.cdtree_get_shape, handle).nodes
+    return csr_matrix((np.ones(len(nodes), np.intp), nodes, offsets), shape)
+
+
 class Tree:
     """Arrays with one entry for each node. The root is node 0.
 
@@ -43,8 +54,6 @@ class Tree:
     NaN where it has categories or intervals. It counts seconds on a column of times, and levels from 0 on an
     ordered one. `export("json")` describes those splits in full.
     """
-
-    n_outputs = 1
 
     def __init__(self, handle: Any, columns: Columns) -> None:
         shape = _c.result("cdtree_shape", lib.cdtree_get_shape, handle)
@@ -65,8 +74,12 @@ class Tree:
 
         self._handle, self._columns, self._nodes, self._classes = handle, columns, nodes, shape.classes
         self.node_count: int = shape.nodes
+        self.capacity = self.node_count
         self.n_features: int = shape.cols
-        self.n_classes: Indices = _frozen(np.array([max(shape.classes, 1)]), np.intp)
+        self.n_outputs: int = _c.result("size_t", lib.cdtree_get_output_count, handle)
+        counts = _c.filled(np.empty(self.n_outputs, np.uintp), lib.cdtree_get_class_counts, handle)
+        self.n_classes: Indices = _frozen(counts.clip(1), np.intp)
+        self.max_n_classes = int(self.n_classes.max())
         self.n_leaves = int(is_leaf.sum())
         self.max_depth: int = _c.result("size_t", lib.cdtree_get_depth, handle)
         self.feature: Indices = _frozen(
@@ -100,13 +113,19 @@ class Tree:
 
     @cached_property
     def value(self) -> _c.Doubles:
-        """Nodes by 1 by classes: each node's probabilities, or its one number."""
-        if not self._classes:
-            return _frozen(self._nodes["prediction"][:, None, None], float)
-        shares = np.empty((self.node_count, 1, self._classes))
-        _c.filled(shares, lib.cdtree_get_node_probabilities, self._handle, 0, self.node_count)
-        shares.flags.writeable = False
-        return shares
+        """Nodes by outputs by classes: each node's probabilities, padded with 0, or its one number."""
+        read = lib.cdtree_get_node_probabilities if self._classes else lib.cdtree_get_node_predictions
+        cells = _c.filled(
+            np.empty((self.node_count, self.n_classes.sum())), read, self._handle, 0, self.node_count
+        )
+        is_class = np.arange(self.max_n_classes) < self.n_classes[:, None]
+        if is_class.all():
+            values = cells.reshape(-1, *is_class.shape)
+        else:
+            values = np.zeros((self.node_count, *is_class.shape))
+            values[:, is_class] = cells
+        values.flags.writeable = False
+        return values
 
     def apply(self, X: Any) -> Indices:
         """The node where each row ends."""
@@ -115,15 +134,18 @@ class Tree:
         return _progress.predicted(nodes, lib.cdtree_apply, self._handle, x).astype(np.intp)
 
     def predict(self, X: Any) -> _c.Doubles:
-        """Rows by classes, or by 1: the `value` of the node where each row ends."""
-        return self.value[self.apply(X), 0]
+        """The `value` of the node where each row ends, with no axis for outputs if there is only one."""
+        values = self.value[self.apply(X)]
+        return values[:, 0] if self.n_outputs == 1 else values
+
+    def decision_path(self, X: Any) -> Any:
+        """A sparse matrix of rows by nodes, with 1 where the row visits the node."""
+        return decision_paths(self._handle, self._columns.read(X, "Tree"))
 
     def compute_node_depths(self) -> NDArray[np.int64]:
         """Each node's depth, counted from 1 at the root."""
-        depths = np.ones(self.node_count, np.int64)
-        for node in np.flatnonzero(self._nodes["children"]).tolist():
-            depths[self.children(node)] = depths[node] + 1
-        return depths
+        depths = _c.filled(np.empty(self.node_count, np.uint32), lib.cdtree_get_node_depths, self._handle)
+        return depths.astype(np.int64) + 1
 
     def class_weights(self, node: int) -> _c.Doubles:
         """The training weight of each class at a classifier's `node`."""
@@ -138,7 +160,7 @@ class Tree:
         for field in _tree.NODE_DTYPE.names:
             nodes[field] = getattr(self, renamed.get(field, field))
         nodes["threshold"] = self._sklearn_thresholds()
-        tree = _tree.Tree(self.n_features, self.n_classes.copy(), 1)
+        tree = _tree.Tree(self.n_features, self.n_classes.copy(), self.n_outputs)
         tree.__setstate__(
             {"max_depth": self.max_depth, "node_count": self.node_count, "nodes": nodes, "values": self.value}
         )

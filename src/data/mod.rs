@@ -5,6 +5,7 @@ mod coding;
 mod dataset;
 mod dictionary;
 mod frame;
+mod labels;
 mod matrix;
 pub(crate) mod number;
 mod numbers;

@@ -1,14 +1,16 @@
 //! A checked dataset, with labels turned into class indices and class weights folded into row weights.
 
 use std::cmp::Ordering;
+use std::iter::once;
+use std::ops::Range;
 
 use ndarray::ArrayView1;
 
 use super::cells::Cells;
 use super::dataset::{Rows, Target};
-use super::schema::{ColumnKind, Schema};
+use super::labels::{class_indices, distinct_labels};
 use crate::error::{Error, Result, ensure};
-use crate::limits::{MAX_CLASSES, MAX_COLUMNS, MAX_MAGNITUDE, MAX_ROWS};
+use crate::limits::{MAX_CLASSES, MAX_COLUMNS, MAX_MAGNITUDE, MAX_OUTPUTS, MAX_ROWS};
 use crate::loss::definition::Loss;
 use crate::loss::tally::Tally;
 use crate::loss::y::{Task, Y, row_weight, select};
@@ -20,8 +22,12 @@ pub(crate) struct Sample<'a> {
     pub x: Cells<'a>,
     /// A class is an index into `labels`. A validation label that training never saw has the index past their end.
     pub y: Y,
-    /// The training labels in rising order; empty for regression.
+    /// The outputs after the first, which is `y`.
+    pub later_y: Vec<Y>,
+    /// Each output's training labels in rising order; empty for regression.
     pub labels: Vec<i32>,
+    /// By output, its place in `labels`.
+    pub label_ranges: Vec<Range<usize>>,
     /// By row of `x`; `None` when every row that is present weighs 1.
     pub weights: Option<Vec<f64>>,
     /// The rows of weight above 0, ordered by class and then by row.
@@ -42,11 +48,20 @@ impl<'a> Sample<'a> {
     /// Checks all but the cells of `x`, which the encoder checks as it reads them.
     pub fn training(data: &Rows<'a>, class_weight: &ClassWeight) -> Result<Self> {
         check_shapes(data, "")?;
-        let labels = match data.y {
-            Target::Labels(y) => distinct_labels(y)?,
-            Target::Values(_) => Vec::new(),
-        };
-        let mut sample = Self::read(data, labels, "")?;
+        let (mut labels, mut ranges) = (Vec::new(), Vec::new());
+        for output in 0..data.y.shape().1 {
+            let start = labels.len();
+            if let Target::Labels(y) = data.y.output(output) {
+                labels.try_extend(distinct_labels(y)?)?;
+            }
+            ensure!(
+                labels.len() <= MAX_CLASSES,
+                Limit,
+                "the outputs of y have more than {MAX_CLASSES} classes in all, the limit"
+            );
+            ranges.try_push(start..labels.len())?;
+        }
+        let mut sample = Self::read(data, labels, ranges, "")?;
         sample.class_factors = sample.factors_for(class_weight)?;
         sample.weigh_rows("")?;
         Ok(sample)
@@ -62,16 +77,22 @@ impl<'a> Sample<'a> {
             Shape,
             "validation x has {columns} columns, but training x has {expected}"
         );
-        let classify = matches!(data.y, Target::Labels(_));
+        let (outputs, expected) = (data.y.shape().1, self.output_count());
         ensure!(
-            classify == self.is_classification(),
+            outputs == expected,
+            Shape,
+            "validation y has {outputs} outputs, but training y has {expected}"
+        );
+        ensure!(
+            data.y.has_labels() == self.is_classification(),
             Data,
             "one of training y and validation y holds labels, the other numbers"
         );
         if let Some(error) = data.x.infinite_cell() {
             return Err(Error::Data(format!("{PREFIX}{error}")));
         }
-        let mut sample = Sample::read(data, memory::copied(&self.labels)?, PREFIX)?;
+        let ranges = memory::collect(self.label_ranges.iter().cloned())?;
+        let mut sample = Sample::read(data, memory::copied(&self.labels)?, ranges, PREFIX)?;
         sample.class_factors = memory::copied(&self.class_factors)?;
         sample.weigh_rows(PREFIX)?;
         Ok(sample)
@@ -107,7 +128,15 @@ impl<'a> Sample<'a> {
     /// Adds up rows of this sample.
     pub fn tally(&self, loss: Loss) -> Result<Tally<'_>> {
         // The extra class is for validation labels that training never saw.
-        Tally::new(loss, &self.y, self.weights.as_deref(), self.labels.len() + 1)
+        Tally::new(loss, &self.y, &self.later_y, self.weights.as_deref(), self.labels.len() + 1)
+    }
+
+    pub fn outputs(&self) -> impl Iterator<Item = &Y> + Clone {
+        once(&self.y).chain(&self.later_y)
+    }
+
+    pub fn output_count(&self) -> usize {
+        1 + self.later_y.len()
     }
 
     pub fn is_classification(&self) -> bool {
@@ -117,11 +146,6 @@ impl<'a> Sample<'a> {
     #[inline]
     pub fn weight(&self, row: u32) -> f64 {
         self.weights.as_ref().map_or(1.0, |weights| weights[row as usize])
-    }
-
-    /// The columns that a tree may read.
-    pub fn read_columns(&self, schema: &Schema) -> impl Iterator<Item = usize> {
-        (0..self.x.columns()).filter(|&column| schema.columns[column].kind != ColumnKind::Identifier)
     }
 
     /// A cell in a form in which equal values have equal bits: -0 is 0, and all missing values are infinite.
@@ -134,8 +158,8 @@ impl<'a> Sample<'a> {
     /// Orders rows by y, and then by their cells in `columns`.
     pub fn compare(&self, a: u32, b: u32, columns: &[usize]) -> Ordering {
         let by_cell = |&column: &usize| self.plain_cell(a, column).total_cmp(&self.plain_cell(b, column));
-        let by_y = (self.y.get(a) + 0.0).total_cmp(&(self.y.get(b) + 0.0));
-        by_y.then_with(|| columns.iter().map(by_cell).find(|order| order.is_ne()).unwrap_or(Ordering::Equal))
+        let by_y = self.outputs().map(|y| (y.get(a) + 0.0).total_cmp(&(y.get(b) + 0.0)));
+        by_y.chain(columns.iter().map(by_cell)).find(|order| order.is_ne()).unwrap_or(Ordering::Equal)
     }
 
     /// `rows` by y, cells, weight and group: an order that does not depend on the one they came in.
@@ -154,21 +178,36 @@ impl<'a> Sample<'a> {
         memory::collect(keyed.iter().map(|&(.., row)| row))
     }
 
-    fn read(data: &Rows<'a>, labels: Vec<i32>, prefix: &str) -> Result<Self> {
-        let y = match data.y {
-            Target::Labels(y) => Y::Classes(class_indices(y, &labels)?),
-            Target::Values(y) => Y::Numbers(checked_numbers(y, -MAX_MAGNITUDE, prefix, "y")?),
-        };
+    fn read(
+        data: &Rows<'a>,
+        labels: Vec<i32>,
+        label_ranges: Vec<Range<usize>>,
+        prefix: &str,
+    ) -> Result<Self> {
+        let mut later_y = memory::with_capacity(label_ranges.len())?;
+        for (index, own) in label_ranges.iter().enumerate() {
+            later_y.push(match data.y.output(index) {
+                Target::Labels(y) => Y::Classes(class_indices(y, &labels, own.clone())?),
+                Target::Values(y) => {
+                    let name = if label_ranges.len() > 1 { &format!("y's column {index}") } else { "y" };
+                    Y::Numbers(checked_numbers(y, -MAX_MAGNITUDE, prefix, name)?)
+                }
+                _ => unreachable!("an output is one column"),
+            });
+        }
+        let y = later_y.remove(0);
         let weights =
             data.weights.map(|weights| checked_numbers(weights, 0.0, prefix, "weight")).transpose()?;
-        Ok(Self::of(data.x, y, labels, weights))
+        Ok(Self { later_y, label_ranges, ..Self::of(data.x, y, labels, weights) })
     }
 
     fn of(x: Cells<'a>, y: Y, labels: Vec<i32>, weights: Option<Vec<f64>>) -> Self {
         Self {
             x,
             y,
+            later_y: Vec::new(),
             labels,
+            label_ranges: Vec::new(),
             weights,
             rows: Vec::new(),
             groups: None,
@@ -187,17 +226,23 @@ impl<'a> Sample<'a> {
             ClassWeight::Balanced => {
                 let mut totals = memory::filled(self.labels.len(), 0.0)?;
                 for row in 0..self.x.rows() as u32 {
-                    totals[self.y.class(row)] += self.weight(row);
+                    self.outputs().for_each(|y| totals[y.class(row)] += self.weight(row));
                 }
-                let share =
-                    totals.iter().sum::<f64>() / totals.iter().filter(|&&total| total > 0.0).count() as f64;
-                memory::collect(totals.iter().map(|&total| if total > 0.0 { share / total } else { 0.0 }))
+                for own in &self.label_ranges {
+                    let own = &mut totals[own.clone()];
+                    let share =
+                        own.iter().sum::<f64>() / own.iter().filter(|&&total| total > 0.0).count() as f64;
+                    own.iter_mut().filter(|total| **total > 0.0).for_each(|total| *total = share / *total);
+                }
+                Ok(totals)
             }
             ClassWeight::ByLabel(given) => {
                 let mut factors = memory::filled(self.labels.len(), 1.0)?;
-                for (label, factor) in given {
-                    if let Ok(class) = self.labels.binary_search(label) {
-                        factors[class] = *factor;
+                for own in &self.label_ranges {
+                    for (label, factor) in given {
+                        if let Ok(place) = self.labels[own.clone()].binary_search(label) {
+                            factors[own.start + place] = *factor;
+                        }
                     }
                 }
                 Ok(factors)
@@ -209,7 +254,8 @@ impl<'a> Sample<'a> {
     fn weigh_rows(&mut self, prefix: &str) -> Result<()> {
         let all_rows = 0..self.x.rows() as u32;
         if !self.class_factors.is_empty() {
-            let factor = |row| self.class_factors.get(self.y.class(row)).unwrap_or(&1.0);
+            let factor =
+                |row| self.outputs().filter_map(|y| self.class_factors.get(y.class(row))).product::<f64>();
             let weights = memory::collect(all_rows.clone().map(|row| self.weight(row) * factor(row)))?;
             check_range(&weights, 0.0, prefix, "weight times class weight")?;
             self.weights = Some(weights);
@@ -255,10 +301,9 @@ fn check_shapes(data: &Rows, prefix: &str) -> Result<()> {
     ensure!(columns > 0, Shape, "{prefix}x is empty: it has 0 columns");
     ensure!(rows <= MAX_ROWS, Limit, "{prefix}x has {rows} rows; the limit is {MAX_ROWS}");
     ensure!(columns <= MAX_COLUMNS, Limit, "{prefix}x has {columns} columns; the limit is {MAX_COLUMNS}");
-    let answers = match data.y {
-        Target::Labels(y) => y.len(),
-        Target::Values(y) => y.len(),
-    };
+    let (answers, outputs) = data.y.shape();
+    ensure!(outputs > 0, Shape, "{prefix}y is empty: it has 0 columns");
+    ensure!(outputs <= MAX_OUTPUTS, Limit, "{prefix}y has {outputs} columns; the limit is {MAX_OUTPUTS}");
     ensure!(answers == rows, Shape, "{prefix}x has {rows} rows, but {prefix}y has {answers}");
     let weights = data.weights.map_or(rows, |weights| weights.len());
     ensure!(weights == rows, Shape, "{prefix}x has {rows} rows, but there are {weights} weights");
@@ -286,51 +331,4 @@ fn check_range(numbers: &[f64], least: f64, prefix: &str, name: &str) -> Result<
     Err(Error::Limit(format!(
         "{prefix}{name} is {number:e} at row {row}; the limit is {MAX_MAGNITUDE:e} in size"
     )))
-}
-
-/// Remembers recent answers about labels, since a search for each row would cost more than a small fit.
-struct LabelCache([Option<(i32, u16)>; 256]);
-
-impl LabelCache {
-    fn new() -> Self {
-        Self([None; 256])
-    }
-
-    #[inline]
-    fn get_or(&mut self, label: i32, find: impl FnOnce() -> u16) -> u16 {
-        match &mut self.0[label as u8 as usize] {
-            Some((known, answer)) if *known == label => *answer,
-            slot => slot.insert((label, find())).1,
-        }
-    }
-}
-
-fn distinct_labels(y: ArrayView1<i32>) -> Result<Vec<i32>> {
-    let mut labels = memory::with_capacity(y.len().min(MAX_CLASSES + 1))?;
-    let mut seen = LabelCache::new();
-    for &label in y {
-        seen.get_or(label, || {
-            if let Err(place) = labels.binary_search(&label) {
-                labels.insert(place, label);
-            }
-            0
-        });
-        ensure!(
-            labels.len() <= MAX_CLASSES,
-            Limit,
-            "y has more than {MAX_CLASSES} distinct labels, the limit on classes; if y is a quantity, use regression"
-        );
-    }
-    memory::copied(&labels)
-}
-
-fn class_indices(y: ArrayView1<i32>, labels: &[i32]) -> Result<Vec<u16>> {
-    let mut cache = LabelCache::new();
-    let mut classes = Vec::new();
-    classes.try_extend(
-        y.iter().map(|&label| {
-            cache.get_or(label, || labels.binary_search(&label).unwrap_or(labels.len()) as u16)
-        }),
-    )?;
-    Ok(classes)
 }

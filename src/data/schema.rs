@@ -126,6 +126,11 @@ impl Schema {
         Ok(schema)
     }
 
+    /// The columns that a tree may read.
+    pub(crate) fn read_columns(&self) -> impl Iterator<Item = usize> {
+        (0..self.columns.len()).filter(|&column| self.columns[column].kind != ColumnKind::Identifier)
+    }
+
     /// A copy that fails, in place of aborting, when memory runs out.
     pub fn try_clone(&self) -> Result<Self> {
         let mut columns = memory::with_capacity(self.columns.len())?;

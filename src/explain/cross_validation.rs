@@ -41,8 +41,8 @@ impl Trainer<'_, '_> {
         let mut report =
             self.progress.as_mut().map(|report| |done: f64| report((start + share * done).min(1.0)));
         let progress = report.as_mut().map(|report| report as Progress);
-        let Self { params, schema, validation, groups, threads, level, .. } = *self;
-        job(Trainer { params, schema, validation, groups, threads, level, progress })
+        let Self { params, schema, validation, groups, output_names, threads, level, .. } = *self;
+        job(Trainer { params, schema, validation, groups, output_names, threads, level, progress })
     }
 }
 

@@ -47,6 +47,15 @@ impl<'m> Explainer<'m> {
         Ok(ends)
     }
 
+    /// What `job` gives for the tree of each output alone, and its index.
+    pub(super) fn by_output<T>(&self, job: impl Fn(Explainer, usize) -> Result<T>) -> Result<Vec<T>> {
+        let mut results = memory::with_capacity(self.model.output_count())?;
+        for index in 0..self.model.output_count() {
+            results.push(job(Explainer { model: &self.model.output(index)?, ..*self }, index)?);
+        }
+        Ok(results)
+    }
+
     pub(super) fn predictor(&self) -> Predictor<'m> {
         let predictor = self.model.predictor(self.threads);
         self.go_on.map_or(predictor, |go_on| predictor.cancellable(go_on))

@@ -19,6 +19,8 @@ pub struct Rule {
     pub node: usize,
     /// The conditions on the way, merged by column and joined by `and`.
     pub rule: String,
+    /// The output that the rest is about. A tree of several lists its rules once for each.
+    pub output: usize,
     /// The label, or the number.
     pub prediction: f64,
     /// The number of rows.
@@ -51,12 +53,21 @@ impl Explainer<'_> {
     /// A regressor keeps only weighted figures of those, so its `score`, `mean` and `lift` are weighted too.
     pub fn rules(&self) -> Result<Vec<Rule>> {
         let model = self.model;
+        if model.output_count() > 1 {
+            return self.rules_by_output(|own, _| own.rules());
+        }
         let rows = memory::collect((0..model.tree().node_count()).map(|node| rows_ending_at(model, node)))?;
         self.rule_table(&rows, Some([Scores::of_training(model, true)?, Scores::of_training(model, false)?]))
     }
 
     /// The rules, counted and scored on other rows. A row of weight 0 is absent.
     pub fn rules_scored_on(&self, data: &Dataset) -> Result<Vec<Rule>> {
+        if self.model.output_count() > 1 {
+            self.check_answers(data)?;
+            return self.rules_by_output(|own, index| {
+                own.rules_scored_on(&Dataset { y: data.y.output(index), ..*data })
+            });
+        }
         self.with_answers(data, |sample, ends| {
             let plain = Scores::of_rows(self.model, sample, ends, |_| 1.0)?;
             let weighted = Scores::of_rows(self.model, sample, ends, |row| sample.weight(row))?;
@@ -67,9 +78,19 @@ impl Explainer<'_> {
 
     /// The rules, counted on rows whose answers are not known.
     pub fn rules_counted_on(&self, x: Matrix) -> Result<Vec<Rule>> {
+        if self.model.output_count() > 1 {
+            return self.rules_by_output(|own, _| own.rules_counted_on(x));
+        }
         let mut rows = memory::zeroed(self.model.tree().node_count())?;
         self.ends(x)?.into_iter().for_each(|node| rows[node as usize] += 1);
         self.rule_table(&rows, None)
+    }
+
+    fn rules_by_output(&self, rules: impl Fn(Explainer, usize) -> Result<Vec<Rule>>) -> Result<Vec<Rule>> {
+        let tables = self.by_output(rules)?.into_iter().enumerate();
+        memory::collect(
+            tables.flat_map(|(output, table)| table.into_iter().map(move |rule| Rule { output, ..rule })),
+        )
     }
 
     /// `rows` end at each node, and `scores` are by rows and by weight.
@@ -92,6 +113,7 @@ impl Explainer<'_> {
                 table.try_push(Rule {
                     node,
                     rule: if conditions.is_empty() { memory::string("always") } else { to_string(words) }?,
+                    output: 0,
                     prediction: self.model.node_prediction(node),
                     rows: rows[node],
                     support: rows[node] as f64 / total as f64,

@@ -1,7 +1,8 @@
 //! How well predictions fit: accuracy for labels, and R² for numbers.
 
 use super::explainer::Explainer;
-use crate::data::{Dataset, Rows, Sample, Target};
+use crate::data::{Dataset, Rows, Sample};
+use crate::error::ensure;
 use crate::model::Model;
 use crate::{ClassWeight, Result, Summary, memory};
 
@@ -28,7 +29,25 @@ impl Model {
 
 impl Explainer<'_> {
     /// A classifier's accuracy, or a regressor's R². Rows count by their own weights, without class weights.
+    ///
+    /// With several outputs, it is the share of the rows that are right in all, or the mean R².
     pub fn score(&self, data: &Dataset) -> Result<f64> {
+        let (model, outputs) = (self.model, self.model.output_count());
+        if outputs > 1 && model.is_classifier() {
+            return self.with_answers(data, |sample, ends| {
+                let is_right = |&&row: &&u32| {
+                    let labels = sample.outputs().map(|y| f64::from(sample.labels[y.class(row)]));
+                    labels.eq(model.node_predictions(ends[row as usize] as usize))
+                };
+                let (rows, weight) = (sample.rows.iter(), |&row: &u32| sample.weight(row));
+                Ok(rows.clone().filter(is_right).map(weight).sum::<f64>() / rows.map(weight).sum::<f64>())
+            });
+        } else if outputs > 1 {
+            self.check_answers(data)?;
+            let scores =
+                self.by_output(|own, index| own.score(&Dataset { y: data.y.output(index), ..*data }))?;
+            return Ok(scores.iter().sum::<f64>() / outputs as f64);
+        }
         self.with_answers(data, |sample, ends| {
             let scores = Scores::of_rows(self.model, sample, ends, |row| sample.weight(row))?;
             Ok(scores.score(scores.by_node.iter().fold(Totals::default(), |sum, &more| sum.plus(more, 1.0))))
@@ -38,6 +57,7 @@ impl Explainer<'_> {
     /// A classifier's predictions against the true labels.
     pub fn confusion_matrix(&self, data: &Dataset) -> Result<ConfusionMatrix> {
         self.model.require_task(true)?;
+        self.model.require_one_output("a confusion matrix")?;
         self.with_answers(data, |sample, ends| {
             let mut labels = memory::collect(self.model.classes().iter().chain(&sample.labels).copied())?;
             labels.sort_unstable();
@@ -55,13 +75,19 @@ impl Explainer<'_> {
         })
     }
 
+    pub(super) fn check_answers(&self, data: &Dataset) -> Result<()> {
+        let (given, outputs) = (data.y.shape().1, self.model.output_count());
+        ensure!(given == outputs, Shape, "y has {given} outputs, but the tree has {outputs}");
+        self.model.require_task(data.y.has_labels())
+    }
+
     /// Runs `job` on the checked answers of `data`, and the node where each row ends.
     pub(super) fn with_answers<T>(
         &self,
         data: &Dataset,
         job: impl FnOnce(&Sample, &[u32]) -> Result<T>,
     ) -> Result<T> {
-        self.model.require_task(matches!(data.y, Target::Labels(_)))?;
+        self.check_answers(data)?;
         let ends = self.ends(data.x)?;
         self.predictor().with_cells(data.x, false, |x| {
             job(&Sample::training(&Rows::new(x, data), &ClassWeight::Uniform)?, &ends)

@@ -46,7 +46,7 @@ impl Model {
         Ok(out)
     }
 
-    /// What SHAP values start from: the mean answer over the training weight, for each class or for the one number.
+    /// What SHAP values start from: the mean answer over the training weight, for each class or for each number.
     pub fn expected_value(&self) -> Result<Vec<f64>> {
         Ok(Plan::new(self)?.expected)
     }
@@ -54,7 +54,7 @@ impl Model {
 
 impl Explainer<'_> {
     /// Writes what each column adds to each row's answer: rows by columns by outputs, row-major. The outputs are a
-    /// classifier's probabilities, or a regressor's one number. A row's values and the
+    /// classifier's probabilities, or a regressor's numbers. A row's values and the
     /// [`expected_value`](Model::expected_value) add up to its answer.
     pub fn shap_values(&self, x: Matrix, out: &mut [f64]) -> Result<()> {
         let (rows, places) = (self.ends(x)?.len(), out.len());
@@ -82,7 +82,7 @@ impl Explainer<'_> {
 }
 
 fn outputs(model: &Model) -> usize {
-    model.classes().len().max(1)
+    model.classes().len().max(model.output_count())
 }
 
 /// Writes what a row that ends at `node` is given.
@@ -90,7 +90,7 @@ fn answer(model: &Model, node: usize, out: &mut [f64]) {
     if model.is_classifier() {
         model.node_probabilities(node, out)
     } else {
-        out[0] = model.node_prediction(node)
+        out.iter_mut().zip(model.node_predictions(node)).for_each(|(out, number)| *out = number)
     }
 }
 

@@ -9,7 +9,7 @@ use crate::grow::greedy;
 use crate::loss::entropy::weighted_entropy;
 use crate::loss::requirements::Requirements;
 use crate::memory::{self, TryVec};
-use crate::model::{Model, Observed};
+use crate::model::{Model, Observed, Output};
 use crate::recipe::{Data, Recipe};
 use crate::split::limits::Limits;
 use crate::split::rules::{Ranking, Rules};
@@ -186,7 +186,8 @@ fn described(
     has_missing: bool,
 ) -> Result<SplitCandidate> {
     let model = Model::new(stump, schema, memory::copied(&sample.labels)?, Params::default(), None)?
-        .with_observed(memory::filled(1, Observed { has_missing, ..Observed::default() })?);
+        .with_observed(memory::filled(1, Observed { has_missing, ..Observed::default() })?)
+        .with_outputs(Output::list(&[], &sample.label_ranges)?);
     let (tree, options) = (model.tree(), ExportOptions::default());
     let Some(split) = tree.split(0) else { return Ok(candidate) };
     let (root, children) = (tree.summary(0), tree.children(0).map(|child| tree.summary(child)));

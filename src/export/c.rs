@@ -6,7 +6,7 @@ use hashbrown::HashMap;
 
 use super::names::Name;
 use super::output::{Output, escaped, is_unprintable, joined, piece, to_string};
-use super::statistics::Statistics;
+use super::statistics;
 use super::view::View;
 use super::walk::{Edge, Step, Visit, walk};
 use crate::data::float_at_most;
@@ -34,6 +34,7 @@ pub(super) fn write(out: &mut Output, view: &View) -> Result<()> {
         (Real { is_float: view.options.single_precision }, view.options.probabilities);
     if has_probabilities {
         view.model.require_task(true)?;
+        view.model.require_one_output("C with probabilities")?;
     }
     if real.is_float {
         check_floats(view)?;
@@ -43,10 +44,19 @@ pub(super) fn write(out: &mut Output, view: &View) -> Result<()> {
         if view.model.is_classifier() { ("#include <stdint.h>\n\n", "int32_t") } else { ("", real.name()) };
     let array =
         piece(|f| if has_probabilities { write!(f, ", {} *probabilities", real.name()) } else { Ok(()) });
-    let signature = piece(|f| write!(f, "{result} {name}(const {} *x{array})", real.name()));
+    let outputs = view.model.output_count();
+    let signature = piece(|f| {
+        let [before, after] = if outputs > 1 { ["const ", " *"] } else { ["", " "] };
+        write!(f, "{before}{result}{after}{name}(const {} *x{array})", real.name())
+    });
     writeln!(out, "\n{include}{signature};\n")?;
-    let rows = if has_probabilities { write_probabilities(out, view, name, real)? } else { Vec::new() };
+    let rows = match outputs {
+        2.. => write_outputs(out, view, name, (result, real))?,
+        _ if has_probabilities => write_probabilities(out, view, name, real)?,
+        _ => Vec::new(),
+    };
     let answer = |out: &mut Output, node: usize| match (view.model.node_prediction(node), rows.get(node)) {
+        (_, Some(row)) if outputs > 1 => write!(out, "{name}_outputs[{row}]"),
         (label, Some(row)) => write!(out, "{name}_answer({label}, {row}, probabilities)"),
         (label, None) if view.model.is_classifier() => write!(out, "{label}"),
         (value, None) => write!(out, "{}", real.nearest(value)),
@@ -105,12 +115,13 @@ impl Real {
 /// Fails if the function would need a code or an answer that no `float` is.
 fn check_floats(view: &View) -> Result<()> {
     for node in 0..view.tree.node_count() {
-        let value = view.model.node_prediction(node);
-        ensure!(
-            (value as f32).is_finite(),
-            Parameter,
-            "the tree predicts {value:e}, which a float cannot hold"
-        );
+        for value in view.model.node_predictions(node) {
+            ensure!(
+                (value as f32).is_finite(),
+                Parameter,
+                "the tree predicts {value:e}, which a float cannot hold"
+            );
+        }
         let Some(Split { column, test, .. }) = view.tree.split(node) else { continue };
         let lists = match test {
             Test::Categories(codes) => [codes, &[]],
@@ -127,15 +138,15 @@ fn check_floats(view: &View) -> Result<()> {
     Ok(())
 }
 
-/// Writes a table of the distinct lists of probabilities, and a function that copies one. Returns each node's row.
-fn write_probabilities(out: &mut Output, view: &View, name: &str, real: Real) -> Result<Vec<usize>> {
-    let (real_name, classes) = (real.name(), view.model.classes().len());
-    let (mut rows, mut shares) = (memory::zeroed(view.tree.node_count())?, memory::zeroed(classes)?);
-    let mut known = HashMap::new();
-    writeln!(out, "static const {real_name} {name}_probabilities[][{classes}] = {{")?;
+/// Writes the rows of a table: the distinct lists of the nodes where a row can end. Returns each node's row.
+fn write_table(
+    out: &mut Output,
+    view: &View,
+    mut list_of: impl FnMut(usize) -> Result<String>,
+) -> Result<Vec<usize>> {
+    let (mut rows, mut known) = (memory::zeroed(view.tree.node_count())?, HashMap::new());
     for node in (0..view.tree.node_count()).filter(|&node| view.tree.split(node).is_none_or(is_multiway)) {
-        view.model.node_probabilities(node, &mut shares);
-        let list = to_string(joined(shares.iter().map(|&share| real.nearest(share)), ", "))?;
+        let list = list_of(node)?;
         if !known.contains_key(&list) {
             writeln!(out, "    {{{list}}},")?;
         }
@@ -143,6 +154,36 @@ fn write_probabilities(out: &mut Output, view: &View, name: &str, real: Real) ->
         let next = known.len();
         rows[node] = *known.entry(list).or_insert(next);
     }
+    Ok(rows)
+}
+
+/// Writes a table of the predictions for several outputs, which are of type `result`. Returns each node's row.
+fn write_outputs(
+    out: &mut Output,
+    view: &View,
+    name: &str,
+    (result, real): (&str, Real),
+) -> Result<Vec<usize>> {
+    writeln!(out, "static const {result} {name}_outputs[][{}] = {{", view.model.output_count())?;
+    let literal = |own: f64| {
+        piece(move |f| if view.model.is_classifier() { own.fmt(f) } else { real.nearest(own).fmt(f) })
+    };
+    let rows = write_table(out, view, |node| {
+        to_string(joined(view.model.node_predictions(node).map(literal), ", "))
+    })?;
+    writeln!(out, "}};\n")?;
+    Ok(rows)
+}
+
+/// Writes a table of probabilities, and a function that copies one row. Returns each node's row.
+fn write_probabilities(out: &mut Output, view: &View, name: &str, real: Real) -> Result<Vec<usize>> {
+    let (real_name, classes) = (real.name(), view.model.classes().len());
+    let mut shares = memory::zeroed(classes)?;
+    writeln!(out, "static const {real_name} {name}_probabilities[][{classes}] = {{")?;
+    let rows = write_table(out, view, |node| {
+        view.model.node_probabilities(node, &mut shares);
+        to_string(joined(shares.iter().map(|&share| real.nearest(share)), ", "))
+    })?;
     writeln!(
         out,
         "}};
@@ -157,7 +198,17 @@ static int32_t {name}_answer(int32_t label, int32_t row, {real_name} *probabilit
 }
 
 fn write_legend(out: &mut Output, view: &View) -> Result<()> {
-    writeln!(out, "// A decision tree, exported by cdtree. It predicts{}.", remark(" ", view.target()))?;
+    if view.model.output_count() == 1 {
+        writeln!(out, "// A decision tree, exported by cdtree. It predicts{}.", remark(" ", view.output(0)))?;
+    } else {
+        writeln!(
+            out,
+            "// A decision tree, exported by cdtree. It returns a constant array of these outputs:"
+        )?;
+    }
+    for output in 0..view.model.outputs().len() {
+        writeln!(out, "//     {output}{}", remark(" = ", view.output(output)))?;
+    }
     writeln!(
         out,
         "// Pass NaN for a missing value, and compile without -ffast-math, which ignores NaN.\n//"
@@ -220,10 +271,12 @@ fn close_branch(
     if view.tree.is_leaf(node) || split.is_some_and(is_multiway) {
         write!(out, "{}return ", indent(depth + 1))?;
         answer(out, node)?;
-        match view.predicted_class(node) {
+        match view.predicted_class(node, 0) {
+            Some(_) if view.model.output_count() > 1 => {
+                writeln!(out, "; // {}", statistics::line(view, node)?)?
+            }
             Some(class) => {
-                let (name, statistics) = (remark(" ", view.class(class)), Statistics::new(view, node)?);
-                writeln!(out, "; //{name} {}", statistics.line())?
+                writeln!(out, "; //{} {}", remark(" ", view.class(class)), statistics::line(view, node)?)?
             }
             None => writeln!(out, ";")?,
         }
@@ -274,7 +327,7 @@ fn condition(split: Split, branch: usize, depth: usize, real: Real) -> impl Disp
 fn remark(lead: &str, name: Name) -> impl Display {
     piece(move |f| match name {
         Name::Given(text) => write!(f, "{lead}\"{}\"", escaped(text, is_unprintable)),
-        Name::Column(_) | Name::Code(_) => Ok(()),
+        Name::Column(_) | Name::Output(_) | Name::Code(_) => Ok(()),
     })
 }
 

@@ -31,9 +31,13 @@ pub struct BarPart {
     pub colour: [u8; 3],
 }
 
-/// The largest classes in their own order, and then the rest together. It is empty in a regressor.
+/// The largest classes in their own order, and then the rest together. It is empty in a regressor, and with several
+/// outputs.
 pub(super) fn bar(tree: &Tree, node: usize) -> Result<Vec<BarPart>> {
     let summary = tree.summary(node);
+    if summary.output_count() > 1 {
+        return Ok(Vec::new());
+    }
     let by_rows = has_rows(summary.classes);
     let share = |total: &ClassTotal| {
         if by_rows { total.rows as f64 / summary.rows as f64 } else { total.weight / summary.weight }
@@ -50,10 +54,16 @@ pub(super) fn bar(tree: &Tree, node: usize) -> Result<Vec<BarPart>> {
     Ok(parts)
 }
 
-/// A class's colour, as strong as its lead over the next; for a number, blue below the mean and orange above.
+/// A class's colour, as strong as its lead over the next; for a number, blue below the mean and orange above. With
+/// several outputs, orange for the share of the root's impurity that is gone.
 pub(super) fn fill(view: &View, node: usize) -> [u8; 3] {
-    let (colour, strength) = match view.predicted_class(node) {
+    let (colour, strength) = match view.predicted_class(node, 0) {
         _ if !view.options.filled => return [255; 3],
+        _ if view.model.output_count() > 1 => {
+            let left =
+                view.tree.summary(node).impurity / view.tree.summary(0).impurity.max(f64::MIN_POSITIVE);
+            (PALETTE[0], 1.0 - left)
+        }
         Some(class) => {
             let summary = view.tree.summary(node);
             let heaviest = |is_own| {
@@ -64,7 +74,8 @@ pub(super) fn fill(view: &View, node: usize) -> [u8; 3] {
         }
         None => {
             let offset = view.model.node_prediction(node) - view.model.node_prediction(0);
-            let strength = if offset == 0.0 { 0.0 } else { offset.abs() / (2.0 * view.deviation(0)) };
+            let strength =
+                if offset == 0.0 { 0.0 } else { offset.abs() / (2.0 * view.deviation(view.tree.summary(0))) };
             (PALETTE[usize::from(offset < 0.0)], strength)
         }
     };

@@ -7,12 +7,12 @@ use super::interface::is_boolean;
 use super::names::Name;
 use super::numbers::{percent, proportion, rows};
 use super::options::NodeLabels;
-use super::output::{Output, piece, to_string};
+use super::output::{Output, joined, piece, to_string};
 use super::statistics::Statistics;
 use super::view::View;
 use crate::{ColumnKind, Result, Split, Test, memory};
 
-/// The most categories that a branch lists.
+/// The most categories that a branch lists, and the most outputs that a node does.
 const MAX_LISTED: usize = 8;
 /// A list moves to a new line once a line has this many bytes.
 const LINE_LEN: usize = 16;
@@ -43,7 +43,7 @@ impl NodeDrawing {
 }
 
 pub(super) fn label(view: &View, node: usize) -> Result<String> {
-    let (mut out, statistics, options) = (Output::default(), Statistics::new(view, node)?, view.options);
+    let (mut out, statistics, options) = (Output::default(), Statistics::new(view, node, 0)?, view.options);
     out.text.try_reserve(USUAL_LABEL_LEN)?;
     let is_named = options.label == NodeLabels::All || (options.label == NodeLabels::Root && node == 0);
     if options.node_ids {
@@ -76,7 +76,7 @@ fn write_rows(out: &mut Output, view: &View, node: usize, statistics: &Statistic
         writeln!(out, "{}", rows(count))?;
     }
     let mut counts = statistics.counts(Name::drawn).peekable();
-    if counts.peek().is_some() {
+    if counts.peek().is_some() && view.model.output_count() == 1 {
         write_list(out, counts)?;
         writeln!(out)?;
     }
@@ -85,13 +85,16 @@ fn write_rows(out: &mut Output, view: &View, node: usize, statistics: &Statistic
 
 /// The prediction with its first figure, and then each other figure on a line.
 fn write_prediction(out: &mut Output, view: &View, node: usize, statistics: &Statistics) -> Result<()> {
-    match view.predicted_class(node) {
+    if view.model.output_count() > 1 {
+        return write_outputs(out, view, node);
+    }
+    match view.predicted_class(node, 0) {
         Some(class) => write!(out, "{}", view.class(class).drawn())?,
         None => write!(out, "{}", view.prediction(node))?,
     }
     if view.model.classes().len() == 2 {
         // One class's rate throughout, so that nodes can be compared at a glance.
-        let (statistics, name) = (Statistics::about(view, node, Some(1))?, view.class(1));
+        let (statistics, name) = (Statistics::about(view, node, 0, Some(1))?, view.class(1));
         let name = piece(|f| {
             write!(f, "{}{}", if matches!(name, Name::Code(_)) { "class " } else { "" }, name.drawn())
         });
@@ -108,6 +111,24 @@ fn write_prediction(out: &mut Output, view: &View, node: usize, statistics: &Sta
         writeln!(out, " ({figure})")?;
     }
     figures.try_for_each(|figure| writeln!(out, "{figure}"))
+}
+
+/// A line for each of several outputs.
+fn write_outputs(out: &mut Output, view: &View, node: usize) -> Result<()> {
+    let count = view.model.output_count();
+    for output in 0..count.min(MAX_LISTED) {
+        write!(out, "{}: ", view.output(output).drawn())?;
+        match view.predicted_class(node, output) {
+            Some(class) => write!(out, "{}", view.class(class).drawn())?,
+            None => write!(out, "{}", view.number(node, output))?,
+        }
+        let statistics = Statistics::new(view, node, output)?;
+        match statistics.counts(Name::drawn).next() {
+            Some(_) => writeln!(out, " ({})", joined(statistics.counts(Name::drawn), ", "))?,
+            None => writeln!(out)?,
+        }
+    }
+    if count > MAX_LISTED { writeln!(out, "and {} more", count - MAX_LISTED) } else { Ok(()) }
 }
 
 pub(super) fn branch_text(view: &View, node: usize, split: Split, branch: usize) -> Result<String> {

@@ -8,7 +8,7 @@ use super::names::Name;
 use super::output::Output;
 use super::statistics::has_rows;
 use super::view::View;
-use crate::{ClassTotal, ColumnKind, Result, Test, memory};
+use crate::{ClassTotal, ColumnKind, Model, Result, Test, memory};
 
 #[derive(Serialize)]
 struct Column<'a> {
@@ -29,6 +29,13 @@ struct Class<'a> {
 }
 
 #[derive(Serialize)]
+struct OutputFields<'a> {
+    name: Name<'a>,
+    #[serde(serialize_with = "indices")]
+    classes: Range<usize>,
+}
+
+#[derive(Serialize)]
 struct Tuning {
     score: f64,
     folds: usize,
@@ -40,7 +47,7 @@ struct Node<'a> {
     rows: usize,
     weight: f64,
     impurity: f64,
-    prediction: Prediction,
+    prediction: Prediction<'a>,
     #[serde(skip_serializing_if = "<[_]>::is_empty", serialize_with = "class_rows")]
     class_rows: &'a [ClassTotal],
     #[serde(skip_serializing_if = "<[_]>::is_empty", serialize_with = "class_weights")]
@@ -51,11 +58,19 @@ struct Node<'a> {
     split: Option<Split<'a>>,
 }
 
-#[derive(Serialize)]
-#[serde(untagged)]
-enum Prediction {
-    Label(i32),
-    Value(f64),
+/// A label or a number, or a list of them.
+struct Prediction<'a>(&'a Model, usize);
+
+impl Serialize for Prediction<'_> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let Self(model, node) = *self;
+        match (model.output_count(), model.is_classifier()) {
+            (1, true) => serializer.serialize_i32(model.node_prediction(node) as i32),
+            (1, false) => serializer.serialize_f64(model.node_prediction(node)),
+            (_, true) => serializer.collect_seq(model.node_predictions(node).map(|label| label as i32)),
+            (_, false) => serializer.collect_seq(model.node_predictions(node)),
+        }
+    }
 }
 
 #[derive(Serialize)]
@@ -73,7 +88,7 @@ pub(super) fn write(out: &mut Output, view: &View) -> Result<()> {
     let classify = model.is_classifier();
     write!(out, "{{\n  \"format\": \"cdtree\",\n  \"version\": 1")?;
     write_field(out, "task", if classify { "classification" } else { "regression" })?;
-    write_field(out, "target", view.target())?;
+    write_field(out, "target", (model.output_count() == 1).then(|| view.output(0)))?;
     write_field(out, "criterion", model.params().criterion_for(classify))?;
     write_field(out, "weighted", view.is_weighted)?;
     write_field(out, "params", model.params())?;
@@ -92,6 +107,11 @@ pub(super) fn write(out: &mut Output, view: &View) -> Result<()> {
     write_list(out, "classes", model.classes().len(), |out, class| {
         out.json(Class { label: model.classes()[class], name: view.class(class) })
     })?;
+    if model.output_count() > 1 {
+        write_list(out, "outputs", model.output_count(), |out, output| {
+            out.json(OutputFields { name: view.output(output), classes: model.class_range(output) })
+        })?;
+    }
     // Otherwise the class weights give the probabilities, and take less room.
     let is_shrunk = classify && model.has_adjusted_values();
     let mut probabilities = memory::filled(if is_shrunk { model.classes().len() } else { 0 }, 0.0)?;
@@ -99,17 +119,13 @@ pub(super) fn write(out: &mut Output, view: &View) -> Result<()> {
         if is_shrunk {
             model.node_probabilities(id, &mut probabilities);
         }
-        let (summary, prediction) = (tree.summary(id), model.node_prediction(id));
+        let summary = tree.summary(id);
         out.json(Node {
             id,
             rows: summary.rows,
             weight: summary.weight,
             impurity: summary.impurity,
-            prediction: if classify {
-                Prediction::Label(prediction as i32)
-            } else {
-                Prediction::Value(prediction)
-            },
+            prediction: Prediction(model, id),
             class_rows: if has_rows(summary.classes) { summary.classes } else { &[] },
             class_weights: summary.classes,
             probabilities: &probabilities,

@@ -4,11 +4,12 @@ use std::fmt::{self, Display, Formatter};
 
 use super::output::{escaped, is_unprintable, piece};
 
-/// What a column, a category or a class is called. It displays on one line.
+/// What a column, an output, a category or a class is called. It displays on one line.
 #[derive(Clone, Copy)]
 pub(crate) enum Name<'a> {
     Given(&'a str),
     Column(usize),
+    Output(usize),
     Code(i32),
 }
 
@@ -23,7 +24,7 @@ impl<'a> Name<'a> {
         self.quoted_for(&[',', '{', '}'])
     }
 
-    /// In quotes if it could be misread in a list of counts.
+    /// In quotes if it could be misread in a list of counts or of outputs.
     pub fn counted(self) -> impl Display {
         self.quoted_for(&[',', ':', '[', ']'])
     }
@@ -61,6 +62,7 @@ impl Display for Name<'_> {
             Self::Given(text) if is_unclear(text) => quote(text, f),
             Self::Given(text) => f.write_str(text),
             Self::Column(index) => write!(f, "x[{index}]"),
+            Self::Output(index) => write!(f, "y[{index}]"),
             Self::Code(code) => write!(f, "{code}"),
         }
     }

@@ -5,7 +5,7 @@ use std::fmt::Display;
 use super::condition::Condition;
 use super::numbers::{percent, rows};
 use super::output::{Output, piece, to_string};
-use super::statistics::Statistics;
+use super::statistics::{self, Statistics};
 use super::view::View;
 use super::walk::{Step, walk_among};
 use crate::Result;
@@ -28,7 +28,7 @@ impl Rule<'_> {
 
     /// The prediction, and what the node's training rows say of it.
     pub fn outcome(&self, view: &View) -> Result<String> {
-        to_string(format_args!("{} {}", self.conclusion(view), Statistics::new(view, self.node)?.line()))
+        to_string(format_args!("{} {}", self.conclusion(view), statistics::line(view, self.node)?))
     }
 }
 
@@ -89,16 +89,19 @@ pub(super) fn write(out: &mut Output, view: &View) -> Result<()> {
 }
 
 fn write_figures(out: &mut Output, view: &View, node: usize) -> Result<()> {
-    let statistics = Statistics::new(view, node)?;
+    let only = (view.model.output_count() == 1).then(|| Statistics::new(view, node, 0)).transpose()?;
     let (own, all) = (view.tree.summary(node), view.tree.summary(0));
     write!(out, "{}, support {}", rows(own.rows), percent(own.rows as f64 / all.rows as f64))?;
-    if let Some(share) = statistics.correct {
+    if let Some(share) = only.as_ref().and_then(|only| only.correct) {
         write!(out, ", confidence {}", percent(share))?;
     }
     if view.is_weighted {
         write!(out, ", weighted support {}", percent(own.weight / all.weight))?;
     }
-    writeln!(out, "{}", statistics.line_end(""))
+    match only {
+        Some(only) => writeln!(out, "{}", only.line_end("")),
+        None => writeln!(out, "{}", statistics::of_outputs(view, node)?),
+    }
 }
 
 /// The conditions from the root to a node, merged by column, so a rule costs its own length and not its depth.

@@ -5,7 +5,7 @@ use std::fmt::Display;
 use super::condition::Condition;
 use super::numbers::rows;
 use super::output::{Output, joined, piece, to_string};
-use super::statistics::Statistics;
+use super::statistics;
 use super::view::{MISSING_NOTE, View};
 use super::walk::{Edge, Step, Visit, walk};
 use crate::{Result, memory};
@@ -61,7 +61,7 @@ fn write_node(out: &mut Output, view: &View, bars: &str, visit: Visit) -> Result
         write!(out, " ({})", rows(view.tree.summary(node).rows))?;
     } else {
         let hidden = if view.tree.is_leaf(node) { "" } else { " ..." };
-        write!(out, ": {} {}{hidden}", view.prediction(node), Statistics::new(view, node)?.line())?;
+        write!(out, ": {} {}{hidden}", view.prediction(node), statistics::line(view, node)?)?;
     }
     if view.options.show_weights && view.model.is_classifier() {
         let mut weights = memory::filled(view.model.classes().len(), 0.0)?;

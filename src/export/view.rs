@@ -1,6 +1,6 @@
 //! A model with the names and the rounding that an export gives it.
 
-use std::fmt::Display;
+use std::fmt::{self, Display, Formatter};
 
 use super::names::Name;
 use super::numbers::{Distinct, exact, exact_time, fixed, rounded, significant_places};
@@ -9,7 +9,7 @@ use super::output::{joined, piece};
 use super::walk::{Step, Visit, walk};
 use crate::error::ensure;
 use crate::memory::{self, TryVec};
-use crate::{ColumnKind, Model, Result, Split, Test, Tree};
+use crate::{ColumnKind, Model, Result, Split, Summary, Test, Tree};
 
 /// Most tables have no missing values, so text and pictures state the usual case once, not at every split.
 pub(super) const MISSING_NOTE: &str =
@@ -23,30 +23,33 @@ pub(crate) struct View<'a> {
     pub is_weighted: bool,
     /// By column, the thresholds that `decimals` must keep apart.
     thresholds: Vec<Distinct>,
-    /// A regressor's predictions where the export lets a row end, which the default rounding must keep apart.
-    predictions: Distinct,
+    /// By output of a regressor: the root's deviation, and the predictions where the export lets a row end, which the
+    /// default rounding must keep apart.
+    predictions: Vec<(f64, Distinct)>,
 }
 
 impl<'a> View<'a> {
     pub fn new(model: &'a Model, options: &'a ExportOptions<'a>) -> Result<Self> {
         let (tree, columns) = (model.tree(), model.schema().columns.len());
-        for (option, names, needed, of) in [
-            ("feature_names", options.feature_names, columns, "columns"),
-            ("class_names", options.class_names, model.classes().len(), "classes"),
-        ] {
-            let given = names.map_or(needed, <[_]>::len);
-            ensure!(given == needed, Shape, "{option} has {given} names, but the tree has {needed} {of}");
-        }
+        let given = options.feature_names.map_or(columns, <[_]>::len);
+        ensure!(
+            given == columns,
+            Shape,
+            "feature_names has {given} names, but the tree has {columns} columns"
+        );
+        check_class_names(model, options)?;
         let is_weighted = (0..tree.node_count()).map(|node| tree.summary(node)).any(|summary| {
             summary.weight != summary.rows as f64
                 || summary.classes.iter().any(|total| total.weight != total.rows as f64)
         });
         let thresholds = options.decimals.map_or(Ok(Vec::new()), |_| shown_thresholds(model, options))?;
-        let predictions = Distinct::new(match options.decimals {
-            None if !model.is_classifier() => shown_predictions(model, options)?,
-            _ => Vec::new(),
-        });
-        Ok(Self { model, tree, options, is_weighted, thresholds, predictions })
+        let mut view = Self { model, tree, options, is_weighted, thresholds, predictions: Vec::new() };
+        if options.decimals.is_none() && !model.is_classifier() {
+            let shown = tree.summary(0).each_output().zip(shown_predictions(model, options)?);
+            view.predictions =
+                memory::collect(shown.map(|(root, all)| (view.deviation(root), Distinct::new(all))))?;
+        }
+        Ok(view)
     }
 
     pub fn column(&self, column: usize) -> Name<'a> {
@@ -79,45 +82,80 @@ impl<'a> View<'a> {
         }
     }
 
-    pub fn target(&self) -> Name<'a> {
-        Name::Given(match self.model.schema().target.as_str() {
-            "" if self.model.is_classifier() => "class",
-            "" => "value",
-            name => name,
-        })
-    }
-
-    /// The index of the class that `node` predicts, which shrinkage can move off the majority; `None` in a regressor.
-    pub fn predicted_class(&self, node: usize) -> Option<usize> {
-        self.model.classes().binary_search(&(self.model.node_prediction(node) as i32)).ok()
-    }
-
-    /// The standard deviation of a regressor's training targets at `node`; under another loss than squared error, a
-    /// spread in the same units.
-    pub fn deviation(&self, node: usize) -> f64 {
-        let summary = self.tree.summary(node);
-        match self.model.params().criterion_for(false) {
-            crate::Criterion::AbsoluteError | crate::Criterion::Quantile => summary.impurity,
-            crate::Criterion::Poisson => (2.0 * summary.mean * summary.impurity).max(0.0).sqrt(),
-            _ => summary.impurity.max(0.0).sqrt(),
+    /// What one output is called.
+    pub fn output(&self, output: usize) -> Name<'a> {
+        match self.model.outputs().get(output).map(|own| own.name.as_str()) {
+            Some("") => Name::Output(output),
+            Some(name) => Name::Given(name),
+            None => Name::Given(match self.model.schema().target.as_str() {
+                "" if self.model.is_classifier() => "class",
+                "" => "value",
+                name => name,
+            }),
         }
     }
 
-    /// The class's name, or the number.
+    /// The output's name, or a list of theirs.
+    pub fn target(&self) -> impl Display {
+        self.by_output(|output, f| self.write_name(self.output(output), f))
+    }
+
+    /// The index of the class that `node` predicts, which shrinkage can move off the majority; `None` in a regressor.
+    pub fn predicted_class(&self, node: usize, output: usize) -> Option<usize> {
+        self.model.is_classifier().then(|| self.value(node, output) as usize)
+    }
+
+    /// The class index, or the number.
+    pub fn value(&self, node: usize, output: usize) -> f64 {
+        self.model.node_values()[node * self.model.output_count() + output]
+    }
+
+    /// The standard deviation of a regressor's training targets in these rows; under another loss than squared error, a
+    /// spread in the same units.
+    pub fn deviation(&self, rows: Summary) -> f64 {
+        match self.model.params().criterion_for(false) {
+            crate::Criterion::AbsoluteError | crate::Criterion::Quantile => rows.impurity,
+            crate::Criterion::Poisson => (2.0 * rows.mean * rows.impurity).max(0.0).sqrt(),
+            _ => rows.impurity.max(0.0).sqrt(),
+        }
+    }
+
+    /// The class's name or the number, or a list of them.
     pub fn prediction(&self, node: usize) -> impl Display {
-        piece(move |f| match self.predicted_class(node) {
-            Some(class) => self.class(class).fmt(f),
-            None => self.target_value(self.model.node_prediction(node)).fmt(f),
+        self.by_output(move |output, f| match self.predicted_class(node, output) {
+            Some(class) => self.write_name(self.class(class), f),
+            None => self.number(node, output).fmt(f),
         })
     }
 
+    /// A regressor's prediction for one output.
+    pub fn number(&self, node: usize, output: usize) -> impl Display {
+        self.target_value(self.value(node, output), output)
+    }
+
+    /// What `write` gives for the one output, or `[a, b]` for several.
+    fn by_output(&self, write: impl Fn(usize, &mut Formatter) -> fmt::Result) -> impl Display {
+        piece(move |f| match self.model.output_count() {
+            1 => write(0, f),
+            count => {
+                let write = &write;
+                write!(f, "[{}]", joined((0..count).map(|output| piece(move |f| write(output, f))), ", "))
+            }
+        })
+    }
+
+    fn write_name(&self, name: Name, f: &mut Formatter) -> fmt::Result {
+        if self.model.output_count() > 1 { name.counted().fmt(f) } else { name.fmt(f) }
+    }
+
     /// A number on the scale of a regressor's target.
-    pub fn target_value(&self, value: f64) -> impl Display {
+    pub fn target_value(&self, value: f64, output: usize) -> impl Display {
         piece(move |f| match self.options.decimals {
             Some(decimals) => write!(f, "{value:.decimals$}"),
             None => {
-                let least = significant_places(value, 4, self.deviation(0));
-                exact(fixed(value, self.predictions.places(value, least))).fmt(f)
+                let (deviation, predictions) = &self.predictions[output];
+                exact(fixed(value, predictions.places(value, significant_places(value, 4, *deviation))))
+                    .fmt(f)
             }
         })
     }
@@ -185,6 +223,25 @@ impl<'a> View<'a> {
     }
 }
 
+/// Spare names at the end are ignored, unless the list looks like one of classes that training did not all have.
+fn check_class_names(model: &Model, options: &ExportOptions) -> Result<()> {
+    let (Some(names), classes) = (options.class_names, model.classes()) else { return Ok(()) };
+    let (given, needed) = (names.len(), classes.len());
+    ensure!(given >= needed, Shape, "class_names has {given} names, but the tree has {needed} classes");
+    let listed_at = |&label: &i32| match Name::of_code(&model.schema().class_names, label) {
+        Name::Given(own) => names.iter().position(|&name| name == own),
+        _ => usize::try_from(label).ok().filter(|&label| label < given),
+    };
+    let places = classes.iter().map(listed_at);
+    ensure!(
+        given == needed || places.clone().any(|place| place.is_none()) || places.flatten().eq(0..needed),
+        Shape,
+        "class_names has {given} names, but the tree has {needed} classes, and the spare names may not be the last; \
+         give one for each class that training had"
+    );
+    Ok(())
+}
+
 /// By column, with 0 among them.
 fn shown_thresholds(model: &Model, options: &ExportOptions) -> Result<Vec<Distinct>> {
     let mut by_column = memory::filled(model.schema().columns.len(), Vec::new())?;
@@ -200,10 +257,14 @@ fn shown_thresholds(model: &Model, options: &ExportOptions) -> Result<Vec<Distin
     memory::collect(by_column.into_iter().map(Distinct::new))
 }
 
-fn shown_predictions(model: &Model, options: &ExportOptions) -> Result<Vec<f64>> {
-    let mut predictions = Vec::new();
+/// By output.
+fn shown_predictions(model: &Model, options: &ExportOptions) -> Result<Vec<Vec<f64>>> {
+    let mut predictions = memory::filled(model.output_count(), Vec::new())?;
     walk(model.tree(), 0, options.max_depth, |step| match step {
-        Step::Enter(Visit { node, split: None, .. }) => predictions.try_push(model.node_prediction(node)),
+        Step::Enter(Visit { node, split: None, .. }) => predictions
+            .iter_mut()
+            .zip(model.node_predictions(node))
+            .try_for_each(|(all, own)| all.try_push(own)),
         _ => Ok(()),
     })?;
     Ok(predictions)

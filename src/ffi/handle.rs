@@ -15,6 +15,9 @@ pub struct cdtree_tree {
     pub(super) params: Params,
     pub(super) threads: usize,
     pub(super) schema: Option<Arc<Schema>>,
+    /// The columns of y; 0 stands for 1.
+    pub(super) outputs: usize,
+    pub(super) output_names: Arc<Vec<String>>,
     pub(super) progress: Callback,
     pub(super) prediction_progress: Callback,
     pub(super) model: Option<Arc<Model>>,

@@ -9,7 +9,7 @@ use cdtree_test::*;
 use super::handle::{cdtree_tree, model_of};
 use super::pointers::{check_places, output, put};
 use super::status::{Outcome, cdtree_status, guard};
-use crate::{ColumnKind, Error, Model, Split, Test, Tuning};
+use crate::{Error, Model, Split, Test, Tuning};
 
 /// The sizes that a built tree's arrays have.
 #[repr(C)]
@@ -17,7 +17,7 @@ use crate::{ColumnKind, Error, Model, Split, Test, Tuning};
 pub struct cdtree_shape {
     /// The number of feature columns.
     pub cols: usize,
-    /// The number of classes; 0 in a regressor.
+    /// The number of classes, of all outputs together; 0 in a regressor.
     pub classes: usize,
     /// The number of nodes. The root is node 0, siblings are adjacent, and a child comes after its parent.
     pub nodes: usize,
@@ -75,7 +75,7 @@ pub struct cdtree_node {
     pub impurity: f64,
     /// Their mean target, or its median or quantile under those criteria, before any shrinkage; 0 in a classifier.
     pub mean: f64,
-    /// The label or the number for a row that ends here.
+    /// The label or the number for a row that ends here; NaN with several outputs.
     pub prediction: f64,
 }
 
@@ -155,7 +155,12 @@ unsafe fn by_class(
 }
 
 /// `out` must be valid.
-unsafe fn copy_out<T: Copy>(items: &[T], out: *mut T, places: usize, name: &'static str) -> Outcome {
+pub(super) unsafe fn copy_out<T: Copy>(
+    items: &[T],
+    out: *mut T,
+    places: usize,
+    name: &'static str,
+) -> Outcome {
     check_places(places, items.len(), name)?;
     // SAFETY: the same contract.
     unsafe { output(out, places, name) }?.copy_from_slice(items);
@@ -184,6 +189,17 @@ pub extern "C" fn cdtree_get_depth(
     guard(|| put(depth, "depth", model_of(tree)?.depth()?))
 }
 
+/// Writes each node's depth. `places` is `cdtree_shape.nodes`.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn cdtree_get_node_depths(
+    tree: Option<&cdtree_tree>,
+    depths: *mut u32,
+    places: usize,
+) -> cdtree_status {
+    // SAFETY: the header's rule on pointers.
+    guard(|| unsafe { copy_out(&model_of(tree)?.tree().depths()?, depths, places, "depths") })
+}
+
 /// Finds how many columns each node drew from, under `max_features`.
 #[unsafe(no_mangle)]
 pub extern "C" fn cdtree_get_drawn_columns(
@@ -192,8 +208,7 @@ pub extern "C" fn cdtree_get_drawn_columns(
 ) -> cdtree_status {
     guard(|| {
         let model = model_of(tree)?;
-        let read = model.schema().columns.iter().filter(|column| column.kind != ColumnKind::Identifier);
-        put(count, "count", model.params().max_features.of(read.count()))
+        put(count, "count", model.params().max_features.of(model.schema().read_columns().count()))
     })
 }
 
@@ -206,7 +221,7 @@ pub extern "C" fn cdtree_get_leaf_count(
     guard(|| put(leaves, "leaves", model_of(tree)?.tree().leaf_count()))
 }
 
-/// Writes the training labels in rising order. `places` is `cdtree_shape.classes`.
+/// Writes the training labels in rising order, for each output in turn. `places` is `cdtree_shape.classes`.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn cdtree_get_classes(
     tree: Option<&cdtree_tree>,

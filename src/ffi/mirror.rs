@@ -8,7 +8,7 @@ use super::pointers::{required, text};
 use super::predict::{cdtree_predict_labels, predict_plain_row};
 use super::status::{Outcome, cdtree_status, guard};
 use super::views::{cdtree_cell_types, cdtree_dataset, cdtree_matrix};
-use crate::{Error, Model, Params};
+use crate::{Error, Params};
 
 /// One of `cdtree_layouts`.
 pub type cdtree_layout = i32;
@@ -107,7 +107,7 @@ pub unsafe extern "C" fn cdtree_predict(
     labels: *mut i32,
 ) -> cdtree_status {
     if rows == 1 && (0..=1).contains(&layout) && !labels.is_null() && labels.is_aligned()
-&& tree.and_then(|tree| tree.model.as_deref()).is_some_and(Model::is_classifier)
+&& tree.and_then(|tree| tree.model.as_deref()).is_some_and(|model| model.node_label(0).is_some())
 // SAFETY: the header's rule on pointers.
 && let Some(answer) = unsafe { predict_plain_row(tree, x, cols) }
     {

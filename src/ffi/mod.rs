@@ -24,6 +24,8 @@ mod predict;
 
 mod inspect;
 
+mod outputs;
+
 mod store;
 
 mod export;
@@ -37,8 +39,8 @@ mod arrow;
 mod pointers;
 
 pub use self::{
-    csv::*, explain::*, export::*, frame::*, handle::*, inspect::*, mirror::*, predict::*, schema::*,
-    settings::*, status::*, store::*, train::*, views::*,
+    csv::*, explain::*, export::*, frame::*, handle::*, inspect::*, mirror::*, outputs::*, predict::*,
+    schema::*, settings::*, status::*, store::*, train::*, views::*,
 };
 
 #[cfg(test)]

@@ -11,7 +11,8 @@ use super::views::cdtree_matrix;
 use crate::data::Cells;
 use crate::{Error, Matrix, Model, Predictor, Result, Value};
 
-/// The answer for one row.
+/// The answer for one row. With several outputs, `value` is NaN and `label` is 0; pass `node` to
+/// `cdtree_get_node_predictions`.
 #[repr(C)]
 #[derive(Clone, Copy, Debug)]
 pub struct cdtree_prediction {
@@ -104,7 +105,7 @@ fn prediction_at(model: &Model, node: usize) -> cdtree_prediction {
     cdtree_prediction { value: model.node_prediction(node), label: label.unwrap_or(0), node: node as u32 }
 }
 
-/// Writes a classifier's label for each row. `places` is `x->rows`.
+/// Writes a classifier's label for each row. `places` is `x->rows`, times the outputs if there are several.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn cdtree_predict_labels(
     tree: Option<&cdtree_tree>,
@@ -116,7 +117,7 @@ pub unsafe extern "C" fn cdtree_predict_labels(
     unsafe { predict(tree, x, (labels, places, "labels"), |predictor, x, out| predictor.labels(x, out)) }
 }
 
-/// Writes a regressor's number for each row. `places` is `x->rows`.
+/// Writes a regressor's number for each row. `places` is `x->rows`, times the outputs if there are several.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn cdtree_predict_values(
     tree: Option<&cdtree_tree>,

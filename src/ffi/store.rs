@@ -12,7 +12,8 @@ use crate::Model;
 /// A handle that would build the same tree again.
 fn holding(model: Model) -> Outcome<cdtree_tree> {
     let (params, schema) = (model.params().clone(), Some(Arc::new(model.schema().try_clone()?)));
-    Ok(cdtree_tree { params, schema, model: Some(Arc::new(model)), ..cdtree_tree::default() })
+    let outputs = model.output_count();
+    Ok(cdtree_tree { params, schema, outputs, model: Some(Arc::new(model)), ..cdtree_tree::default() })
 }
 
 /// Writes the tree, its schema and its settings to a file. An old file keeps its access rights, and is replaced

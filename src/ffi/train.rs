@@ -44,7 +44,7 @@ impl cdtree_tree {
     ) -> Outcome<T> {
         require_bookkeeping_room()?;
         let mut report = self.progress.reporter();
-        let mut trainer = Trainer::new(params).threads(self.threads);
+        let mut trainer = Trainer::new(params).threads(self.threads).output_names(&self.output_names);
         if let Some(schema) = &self.schema {
             trainer = trainer.schema(schema);
         }
@@ -66,8 +66,12 @@ impl cdtree_tree {
         groups: Option<&[i64]>,
     ) -> Outcome {
         // SAFETY: the same contract.
-        let (training, validation) =
-            unsafe { (training.view(TRAINING)?, validation.map(|data| data.view(VALIDATION)).transpose()?) };
+        let (training, validation) = unsafe {
+            (
+                training.view(TRAINING, self.outputs)?,
+                validation.map(|data| data.view(VALIDATION, self.outputs)).transpose()?,
+            )
+        };
         let model = self.train(&params, groups, |trainer| match validation {
             Some(validation) => trainer.validation(validation).fit(&training),
             None => trainer.fit(&training),
@@ -140,8 +144,12 @@ pub unsafe extern "C" fn cdtree_find_cuts(
         let cuts = cleared(cuts, "cuts")?;
         let tree = required(tree, "tree")?;
         // SAFETY: the header's rule on pointers.
-        let (data, offsets) =
-            unsafe { (required(training, "training")?.view(TRAINING)?, output(offsets, places, "offsets")?) };
+        let (data, offsets) = unsafe {
+            (
+                required(training, "training")?.view(TRAINING, tree.outputs)?,
+                output(offsets, places, "offsets")?,
+            )
+        };
         check_places(places, data.x.columns() + 1, "offsets")?;
         let mut all = Vec::new();
         offsets[0] = 0;
@@ -173,7 +181,7 @@ pub unsafe extern "C" fn cdtree_cost_complexity_path(
         let (alphas, impurities) = (cleared(alphas, "alphas"), cleared(impurities, "impurities"));
         let (alphas, impurities, tree) = (alphas?, impurities?, required(tree, "tree")?);
         // SAFETY: the header's rule on pointers.
-        let data = unsafe { required(training, "training")?.view(TRAINING) }?;
+        let data = unsafe { required(training, "training")?.view(TRAINING, tree.outputs) }?;
         let path = tree.train(&tree.params, None, |trainer| trainer.cost_complexity_path(&data))?;
         put(steps, "steps", path.alphas.len())?;
         let copies = (Buffer::copy(&path.alphas)?, Buffer::copy(&path.impurities)?);

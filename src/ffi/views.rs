@@ -100,7 +100,8 @@ pub struct cdtree_dataset {
     pub labels: *const i32,
     /// Finite targets, for regression.
     pub values: *const f64,
-    /// The length of `labels` or `values`, which must equal `x.rows`.
+    /// The length of `labels` or `values`, which must equal `x.rows`. With `cdtree_set_output_count`, they hold each
+    /// row's outputs side by side, and it is that many times as long.
     pub y_count: usize,
     /// Finite and not negative; a row of weight 0 is absent. NULL gives every row weight 1.
     pub weights: *const f64,
@@ -163,7 +164,7 @@ pub(super) const VALIDATION: Names = ["validation x", "validation y", "validatio
 
 impl cdtree_dataset {
     /// Each array that the dataset describes must be readable, and stay unchanged, during `'a`.
-    pub(super) unsafe fn view<'a>(&self, [x, y, weights]: Names) -> Outcome<Dataset<'a>> {
+    pub(super) unsafe fn view<'a>(&self, [x, y, weights]: Names, outputs: usize) -> Outcome<Dataset<'a>> {
         if !self.labels.is_null() && !self.values.is_null() {
             return Err(Error::Parameter(format!("{y} has both labels and values; set only one")).into());
         }
@@ -173,9 +174,9 @@ impl cdtree_dataset {
             Ok(Dataset {
                 x: self.x.view(x)?,
                 y: if self.values.is_null() {
-                    Target::Labels(input(self.labels, self.y_count, y)?.into())
+                    Target::LabelColumns(in_rows(input(self.labels, self.y_count, y)?, outputs, y)?)
                 } else {
-                    Target::Values(input(self.values, self.y_count, y)?.into())
+                    Target::ValueColumns(in_rows(input(self.values, self.y_count, y)?, outputs, y)?)
                 },
                 weights: weighted
                     .then(|| input(self.weights, self.weight_count, weights))
@@ -184,4 +185,13 @@ impl cdtree_dataset {
             })
         }
     }
+}
+
+fn in_rows<'a, T>(cells: &'a [T], outputs: usize, name: &str) -> Outcome<ArrayView2<'a, T>> {
+    let (count, outputs) = (cells.len(), outputs.max(1));
+    let rows =
+        ArrayView2::from_shape((count / outputs, outputs), cells).ok().filter(|rows| rows.len() == count);
+    Ok(rows.ok_or_else(|| {
+        Error::Shape(format!("{name} has {count} cells, which are not rows of {outputs} outputs"))
+    })?)
 }

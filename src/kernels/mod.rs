@@ -4,17 +4,17 @@
 //! - A **list** is one column's rows in the order of their values, as [entries](entry).
 //! - A **coded** column has few values and no list. Its rows are counted by **bin** in a [histogram].
 //! - A node numbers its own rows from 0, by class, so that whatever an entry points to is close by.
-//! - **Search units** are a node's weights and y, scaled and rounded so that sums are [exact].
+//! - **Search units** are a node's weights and y, scaled and rounded so that sums are [exact](crate::exact).
 #![allow(unsafe_code)]
 
 pub(crate) mod bins;
 pub(crate) mod candidates;
 pub(crate) mod codes;
 pub(crate) mod entry;
-pub(crate) mod exact;
 pub(crate) mod histogram;
 pub(crate) mod lanes;
 pub(crate) mod lists;
+pub(crate) mod outputs;
 pub(crate) mod partition;
 pub(crate) mod scorer;
 pub(crate) mod search_units;

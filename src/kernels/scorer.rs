@@ -4,6 +4,7 @@ use fearless_simd::{dispatch, f64x8, i32x16, i64x8, prelude::*};
 
 use super::entry::{self, Entry};
 use super::lanes::{add_to, load, splat};
+use super::outputs::{Outputs, gain_of_numbers};
 use crate::error::Result;
 use crate::loss::definition::Loss;
 use crate::loss::monotonic::Constraint;
@@ -24,6 +25,8 @@ pub(crate) enum NodeY<'a> {
     },
     /// Each row's moment.
     Numbers(&'a [f64]),
+    /// They have more than two sums, so the loops for two need not look for them.
+    Outputs(Outputs<'a>),
 }
 
 /// What a search knows of a node, in search units.
@@ -60,7 +63,15 @@ impl Scorer<'_> {
     /// The number of sums that describe a block: for numbers, the sum of the moments' sizes as well.
     #[inline(always)]
     pub fn block_width(&self) -> usize {
-        self.width() + usize::from(matches!(self.y, NodeY::Numbers(_)))
+        match self.y {
+            NodeY::Classes { .. } | NodeY::Outputs(Outputs::Classes { .. }) => self.width(),
+            _ => 2 * self.width() - 1,
+        }
+    }
+
+    /// How often sum 0 counts a row's weight.
+    pub fn counts_per_row(&self) -> usize {
+        if let NodeY::Outputs(Outputs::Classes { count, .. }) = self.y { count } else { 1 }
     }
 
     #[inline(always)]
@@ -124,7 +135,12 @@ impl Scorer<'_> {
     /// The fall in impurity when `left` parts from the other rows, or [`NO_GAIN`] if that is not allowed.
     #[inline(always)]
     pub(super) fn gain<S: Simd>(&self, simd: S, left: &[Lanes]) -> f64x8<S> {
-        let gain: f64x8<S> = self.loss.gain(self.totals, Sums { token: simd, lanes: left });
+        let gain: f64x8<S> = match self.y {
+            NodeY::Outputs(Outputs::Numbers { rates, .. }) if left.len() > 2 => {
+                gain_of_numbers(simd, self, rates, left, None)
+            }
+            _ => self.loss.gain(self.totals, Sums { token: simd, lanes: left }),
+        };
         let left_weight = load(simd, &left[0]);
         let lighter = left_weight.min(splat(simd, self.totals.weight()) - left_weight);
         let mut is_allowed = lighter.simd_ge(self.min_weight);
@@ -143,6 +159,9 @@ impl Scorer<'_> {
     /// At least the gain of `left` plus any part of `block`.
     #[inline(always)]
     pub(super) fn bound<S: Simd>(&self, simd: S, left: &[Lanes], block: &[Lanes]) -> f64x8<S> {
+        if let (NodeY::Outputs(Outputs::Numbers { rates, .. }), 3..) = (self.y, left.len()) {
+            return gain_of_numbers(simd, self, rates, left, Some(block));
+        }
         self.loss.bound(self.totals, Sums { token: simd, lanes: left }, Sums { token: simd, lanes: block })
     }
 
@@ -165,6 +184,7 @@ impl Scorer<'_> {
         let blocks = entries.chunks_exact(block);
         let count = blocks.len();
         match (self.y, self.weights) {
+            (NodeY::Outputs(outputs), _) => outputs.sum_blocks(simd, self, (entries, block), out, stride),
             (NodeY::Classes { by_row: Some(classes), .. }, _) => {
                 out.chunks_mut(stride).for_each(|sums| sums[..count].fill(0.0));
                 for (index, entries) in blocks.enumerate() {
@@ -237,6 +257,7 @@ impl Scorer<'_> {
                     NodeY::Classes { starts, .. } => {
                         weight * f64::from(starts.get(1).is_some_and(|&start| entry >= start))
                     }
+                    NodeY::Outputs(_) => 0.0,
                 };
                 totals = [totals[0] + weight, totals[1] + second, totals[2] + second.abs()];
             }
@@ -249,6 +270,9 @@ impl Scorer<'_> {
     /// Adds one entry to each lane of `sums`.
     #[inline(always)]
     pub(super) fn add<S: Simd>(&self, simd: S, entries: &[Entry; LANES], sums: &mut [Lanes]) {
+        if let (NodeY::Outputs(outputs), 3..) = (self.y, sums.len()) {
+            return outputs.add(simd, self, entries, sums);
+        }
         self.add_with(
             simd,
             entries,
@@ -286,6 +310,7 @@ impl Scorer<'_> {
                 }
                 zero
             }
+            NodeY::Outputs(_) => zero,
         }
     }
 }

@@ -2,7 +2,7 @@
 
 use fearless_simd::{Level, dispatch};
 
-use super::exact::{Grid, Sum, power_of_two};
+use crate::exact::{Grid, Sum, power_of_two};
 use crate::loss::sums::LANES;
 
 /// From this many rows, it pays to work on several at a time.

@@ -10,6 +10,8 @@ const PLAIN_ROWS: f64 = 24.0;
 
 /// A loss on the weights of a node's classes. The node predicts the heaviest, and its error is the weight of the
 /// others.
+///
+/// A search takes the classes of several outputs as one list, which is exact if the impurity has a term for each class.
 pub(super) trait ClassLoss {
     /// Of classes with these `weights`, which add up to `total`.
     fn impurity(weights: impl Iterator<Item = f64>, total: f64) -> f64;
@@ -44,8 +46,9 @@ pub(super) trait ClassLoss {
 
 /// A loss whose best prediction is the mean.
 pub(super) trait NumberLoss {
-    /// Of `rows`, which are pairs of y and weight with this mean and variance.
-    fn impurity(mean: f64, variance: f64, rows: impl Iterator<Item = (f64, f64)>) -> f64;
+    /// Of `rows`, which are pairs of y and share of the weight, with this mean and variance. Their order must not change
+    /// a bit.
+    fn impurity(mean: f64, variance: f64, rows: impl ExactSizeIterator<Item = (f64, f64)>) -> f64;
 
     /// As [`ClassLoss::gain`].
     fn gain<V: Real>(node: Totals, left: Sums<V>) -> V;

@@ -16,9 +16,9 @@ pub(crate) fn entropy(weights: impl Iterator<Item = f64>, total: f64) -> f64 {
     0.0 - shares.map(|share| share * libm::log2(share)).sum::<f64>()
 }
 
-/// The entropy of a node's classes.
+/// The entropy of a node's classes; with several outputs, the mean of theirs.
 pub(crate) fn entropy_of(rows: Summary) -> f64 {
-    entropy(rows.classes.iter().map(|total| total.weight), rows.weight)
+    entropy(rows.classes.iter().map(|total| total.weight), rows.weight) / rows.output_count() as f64
 }
 
 /// The parent's entropy, less the weighted mean of its children's.

@@ -11,7 +11,9 @@ use crate::tree::{Tree, heaviest};
 
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Estimates {
-    /// By node: the class index, or the number.
+    /// The number of outputs.
+    pub outputs: usize,
+    /// By node and then by output: the class index, or the number.
     pub predictions: Vec<f64>,
     /// Those of each node in turn; empty in a regressor.
     pub probabilities: Vec<f64>,
@@ -30,20 +32,28 @@ impl Estimates {
             estimates.make_monotonic(tree, task, &requirements.directions)?;
         }
         let Task::Classes(classes) = task else { return Ok(estimates) };
+        let (outputs, is_dense) = (estimates.outputs, estimates.starts.is_empty());
+        estimates.predictions.try_resize(tree.node_count() * outputs, 0.0)?;
+        // No node has a class that the root lacks.
+        let dense_ends = tree.summary(0).each_output().skip(1).map(|output| output.classes[0].class);
+        let dense_ends = memory::collect(dense_ends.chain([classes]))?;
         for node in 0..tree.node_count() {
-            let range = estimates.range(node, classes);
-            let shares = &mut estimates.probabilities[range];
-            let first = heaviest(shares.iter().copied()).unwrap_or(0);
-            let (least_tied, greatest) = (shares[first], shares.iter().copied().fold(0.0, f64::max));
-            shares.iter_mut().filter(|share| **share >= least_tied).for_each(|share| *share = greatest);
-            let is_dense = estimates.starts.is_empty();
-            let class = |place: usize| if is_dense { place } else { tree.summary(node).classes[place].class };
-            estimates.predictions[node] = match &requirements.costs {
-                Some(costs) => {
-                    costs.decide(shares.iter().enumerate().map(|(place, &share)| (class(place), share)))
-                }
-                None => class(first),
-            } as f64;
+            let (summary, range, mut start) = (tree.summary(node), estimates.range(node, classes), 0);
+            for (index, output) in summary.each_output().enumerate() {
+                let end = if is_dense { dense_ends[index] } else { start + output.classes.len() };
+                let shares = &mut estimates.probabilities[range.start + start..range.start + end];
+                let first = heaviest(shares.iter().copied()).unwrap_or(0);
+                let (least_tied, greatest) = (shares[first], shares.iter().copied().fold(0.0, f64::max));
+                shares.iter_mut().filter(|share| **share >= least_tied).for_each(|share| *share = greatest);
+                let class = |place: usize| if is_dense { start + place } else { output.classes[place].class };
+                estimates.predictions[node * outputs + index] = match &requirements.costs {
+                    Some(costs) => {
+                        costs.decide(shares.iter().enumerate().map(|(place, &share)| (class(place), share)))
+                    }
+                    None => class(first),
+                } as f64;
+                start = end;
+            }
         }
         Ok(estimates)
     }
@@ -72,11 +82,17 @@ impl Estimates {
     pub fn with_uneven_ties(tree: &Tree, task: Task, shrinkage: f64) -> Result<Self> {
         let summaries = (0..tree.node_count()).map(|node| tree.summary(node));
         let (mut probabilities, mut starts) = (Vec::new(), Vec::new());
+        let outputs = tree.summary(0).output_count();
+        let means = |node: usize, out: &mut [f64]| {
+            out.iter_mut().zip(tree.summary(node).each_output()).for_each(|(out, output)| *out = output.mean)
+        };
         let predictions = match (task, shrinkage > 0.0) {
-            (Task::Numbers, false) => memory::collect(summaries.map(|summary| summary.mean))?,
-            (Task::Numbers, true) => {
-                shrunk(tree, 1, shrinkage, |node, out| out[0] = tree.summary(node).mean)?
+            (Task::Numbers, false) => {
+                let mut all = memory::zeroed(tree.node_count() * outputs)?;
+                all.chunks_exact_mut(outputs).enumerate().for_each(|(node, out)| means(node, out));
+                all
             }
+            (Task::Numbers, true) => shrunk(tree, outputs, shrinkage, means)?,
             (Task::Classes(_), false) => {
                 starts = Self::starts_of(tree)?;
                 probabilities = memory::with_capacity(starts[tree.node_count()] as usize)?;
@@ -94,7 +110,7 @@ impl Estimates {
                 memory::collect(probabilities.chunks_exact(classes).map(likeliest))?
             }
         };
-        Ok(Self { predictions, probabilities, starts })
+        Ok(Self { outputs, predictions, probabilities, starts })
     }
 
     /// The number of class totals before each node, and then in all.
@@ -121,9 +137,10 @@ impl Estimates {
         &self.predictions
     }
 
+    /// The predictions of `node`, by output.
     #[inline]
-    pub fn of(&self, node: usize) -> f64 {
-        self.predictions[node]
+    pub fn of(&self, node: usize) -> &[f64] {
+        &self.predictions[node * self.outputs..][..self.outputs]
     }
 
     #[inline]

@@ -54,7 +54,7 @@ macro_rules! losses {
             plain_saving[](squared_error: f64) -> f64;
         });
         list::losses!(@forward NumberCriterion [$($number_file::$number)+] {
-            impurity[](mean: f64, variance: f64, rows: impl Iterator<Item = (f64, f64)>) -> f64;
+            impurity[](mean: f64, variance: f64, rows: impl ExactSizeIterator<Item = (f64, f64)>) -> f64;
             gain[V: Real](node: Totals, left: Sums<V>) -> V;
             bound[V: Real](node: Totals, left: Sums<V>, block: Sums<V>) -> V;
             error[](rows: $crate::tree::Summary, prediction: f64) -> f64;

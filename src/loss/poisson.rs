@@ -7,6 +7,7 @@ use super::definition::NumberLoss;
 use super::entropy::x_log2_x;
 use super::squared_error::{block_contrast, contrast, greatest_fall_in_variance};
 use super::sums::{NO_GAIN, Real, Sums, Totals};
+use crate::exact::Sum;
 use crate::tree::Summary;
 
 /// Below this, the terms of a count's deviance are small enough to be added up apart.
@@ -17,20 +18,22 @@ const LEAST_SHARE: f64 = 1e-12;
 pub(super) struct Poisson;
 
 impl NumberLoss for Poisson {
-    fn impurity(mean: f64, variance: f64, rows: impl Iterator<Item = (f64, f64)>) -> f64 {
+    fn impurity(mean: f64, variance: f64, rows: impl ExactSizeIterator<Item = (f64, f64)>) -> f64 {
         if variance == 0.0 || mean == 0.0 {
             return 0.0;
         }
         let (log_mean, is_spread) = (libm::log(mean), variance > 1e-2);
-        let (total, sum) = rows.fold((0.0, 0.0), |(total, sum), (y, weight)| {
+        // No deviance is above the squared distance over the mean.
+        let mut sum = Sum::<1>::new((2.0 * variance / mean), rows.len());
+        for (y, share) in rows {
             let deviance = if is_spread && y < SMALL_COUNT {
                 x_log2_x(y) * LN_2 - y * log_mean - (y - mean)
             } else {
                 deviance(y, mean)
             };
-            (total + weight, sum + weight * deviance)
-        });
-        (sum / total).max(0.0)
+            sum.add(0, share * deviance);
+        }
+        sum.total().max(0.0)
     }
 
     #[inline(always)]

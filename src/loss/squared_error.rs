@@ -8,7 +8,7 @@ pub(super) struct SquaredError;
 
 impl NumberLoss for SquaredError {
     #[inline]
-    fn impurity(_mean: f64, variance: f64, _rows: impl Iterator<Item = (f64, f64)>) -> f64 {
+    fn impurity(_mean: f64, variance: f64, _rows: impl ExactSizeIterator<Item = (f64, f64)>) -> f64 {
         variance
     }
 

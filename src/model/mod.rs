@@ -2,8 +2,10 @@
 
 mod file;
 mod observed;
+mod outputs;
 
 pub use observed::Observed;
+pub(crate) use outputs::Output;
 
 use crate::data::{CategoryIndexes, Schema};
 use crate::error::{Result, ensure};
@@ -30,12 +32,14 @@ pub struct Model {
     tree: Tree,
     schema: Schema,
     classes: Vec<i32>,
+    /// Empty unless there are several.
+    outputs: Vec<Output>,
     params: Params,
     tuning: Option<Tuning>,
     /// By column; empty if that is not known.
     observed: Vec<Observed>,
     estimates: Estimates,
-    /// By node; empty for regression.
+    /// By node and then by output; empty for regression.
     labels: Vec<i32>,
     router: Router,
     category_indexes: CategoryIndexes,
@@ -63,8 +67,8 @@ impl Model {
         tuning: Option<Tuning>,
         estimates: Estimates,
     ) -> Result<Self> {
-        let classified = 0..if classes.is_empty() { 0 } else { tree.node_count() };
-        let labels = memory::collect(classified.map(|node| classes[estimates.of(node) as usize]))?;
+        let predicted = if classes.is_empty() { &[] } else { estimates.predictions() };
+        let labels = memory::collect(predicted.iter().map(|&class| classes[class as usize]))?;
         let router = Router::new(&tree, schema.columns.len())?;
         Ok(Self {
             tree,
@@ -72,6 +76,7 @@ impl Model {
             classes,
             params,
             tuning,
+            outputs: Vec::new(),
             observed: Vec::new(),
             estimates,
             labels,
@@ -100,7 +105,7 @@ impl Model {
         Self { observed, ..self }
     }
 
-    /// The training labels in rising order; empty for regression.
+    /// The training labels in rising order, for each output in turn; empty for regression.
     pub fn classes(&self) -> &[i32] {
         &self.classes
     }
@@ -152,28 +157,33 @@ impl Model {
         Ok(self.tree.depths()?.into_iter().max().unwrap_or(0) as usize)
     }
 
-    /// What a row that ends at `node` is given: the label of a classifier, or the number of a regressor.
+    /// What a row that ends at `node` is given: the label of a classifier, or the number of a regressor. NaN if
+    /// there are several outputs, which [`node_predictions`](Self::node_predictions) gives.
     #[inline]
     pub fn node_prediction(&self, node: usize) -> f64 {
-        self.node_label(node).map_or_else(|| self.estimates.of(node), f64::from)
+        match self.node_label(node) {
+            Some(label) => label.into(),
+            None if self.output_count() > 1 => f64::NAN,
+            None => self.estimates.predictions()[node],
+        }
     }
 
-    /// By node; empty in a regressor.
+    /// By node and then by output; empty in a regressor.
     #[inline]
     pub(crate) fn node_labels(&self) -> &[i32] {
         &self.labels
     }
 
-    /// By node; class indices in a classifier.
+    /// By node and then by output; class indices in a classifier.
     #[inline]
     pub(crate) fn node_values(&self) -> &[f64] {
         self.estimates.predictions()
     }
 
-    /// `None` in a regressor.
+    /// `None` in a regressor, or with several outputs.
     #[inline]
     pub(crate) fn node_label(&self, node: usize) -> Option<i32> {
-        self.labels.get(node).copied()
+        self.labels.get(node).copied().filter(|_| self.output_count() == 1)
     }
 
     /// Writes the class probabilities of a row that ends at `node`. Panics unless `out` has one place a class.

@@ -34,13 +34,13 @@ impl<'m> Predictor<'m> {
         Self { go_on: Some(go_on), ..self }
     }
 
-    /// Writes each row's label.
+    /// Writes each row's label, or its label for each output.
     pub fn labels(&self, x: Matrix, out: &mut [i32]) -> Result<()> {
         self.model.require_task(true)?;
         self.look_up(x, self.model.node_labels(), out)
     }
 
-    /// Writes each row's number.
+    /// Writes each row's number, or its number for each output.
     pub fn values(&self, x: Matrix, out: &mut [f64]) -> Result<()> {
         self.model.require_task(false)?;
         self.look_up(x, self.model.node_values(), out)
@@ -84,10 +84,13 @@ impl<'m> Predictor<'m> {
     }
 
     fn look_up<T: Copy + Send + Sync>(&self, x: Matrix, by_node: &[T], out: &mut [T]) -> Result<()> {
-        let write = |ends: &[u32], out: &mut [T]| {
-            out.iter_mut().zip(ends).for_each(|(out, &node)| *out = by_node[node as usize])
+        let width = self.model.output_count();
+        let write = |ends: &[u32], out: &mut [T]| match width {
+            1 => out.iter_mut().zip(ends).for_each(|(out, &node)| *out = by_node[node as usize]),
+            _ => (out.chunks_exact_mut(width).zip(ends))
+                .for_each(|(out, &node)| out.copy_from_slice(&by_node[node as usize * width..][..width])),
         };
-        self.with_cells(x, false, |x| self.route(x, out, 1, write))
+        self.with_cells(x, false, |x| self.route(x, out, width, write))
     }
 
     /// Runs `job` on `x` as the tree reads it. Of a frame, that is only the columns that it tests.
@@ -184,14 +187,14 @@ impl Model {
         Predictor { model: self, threads, level: Level::new(), go_on: None }
     }
 
-    /// Each row's label.
+    /// Each row's label; with several outputs, rows by outputs, row-major.
     pub fn predict_labels<'a>(&self, x: impl Into<Matrix<'a>>) -> Result<Vec<i32>> {
-        self.collect(x.into(), 1, Predictor::labels)
+        self.collect(x.into(), self.output_count(), Predictor::labels)
     }
 
-    /// Each row's number.
+    /// Each row's number; with several outputs, rows by outputs, row-major.
     pub fn predict_values<'a>(&self, x: impl Into<Matrix<'a>>) -> Result<Vec<f64>> {
-        self.collect(x.into(), 1, Predictor::values)
+        self.collect(x.into(), self.output_count(), Predictor::values)
     }
 
     /// Rows by classes, row-major.

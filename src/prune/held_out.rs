@@ -16,7 +16,7 @@ pub(crate) struct HeldOut<'a> {
     pub tree: Tree,
     pub loss: Loss,
     costs: Option<&'a Costs>,
-    /// For a loss that does not add up: the rows, with each node's side by side from its start.
+    /// For a loss that does not add up: for each output the rows, with each node's side by side from its start.
     points: Vec<Point>,
     starts: Vec<usize>,
 }
@@ -34,11 +34,16 @@ impl<'a> HeldOut<'a> {
         if let Loss::Quantile(_) = rules.loss {
             let mut placed = draft.try_clone()?;
             placed.place_rows(sample.x, rows, workers)?;
-            (points, starts) = (memory::filled(rows.len(), (0.0, 0.0))?, memory::zeroed(tree.node_count())?);
+            (points, starts) = (
+                memory::filled(rows.len() * sample.output_count(), (0.0, 0.0))?,
+                memory::zeroed(tree.node_count())?,
+            );
             for node in 0..tree.node_count() {
                 let mut next = starts[node];
                 for &row in placed.rows(node) {
-                    points[next] = (sample.y.get(row), sample.weight(row));
+                    for (points, y) in points.chunks_exact_mut(rows.len()).zip(sample.outputs()) {
+                        points[next] = (y.get(row), sample.weight(row));
+                    }
                     next += 1;
                 }
                 for child in tree.children(node) {
@@ -50,23 +55,26 @@ impl<'a> HeldOut<'a> {
         Ok(Self { tree, loss: rules.loss, costs: rules.requirements.costs.as_ref(), points, starts })
     }
 
-    /// What it costs to give the rows that reach `node` this `prediction`, which is a class index or a number.
+    /// What it costs to give the rows that reach `node` these `predictions`, which are class indices or numbers: the
+    /// mean over the outputs.
     #[inline]
-    pub fn error(&self, node: usize, prediction: f64) -> f64 {
-        let rows = self.tree.summary(node);
-        match (self.loss, self.costs) {
+    pub fn error(&self, node: usize, predictions: &[f64]) -> f64 {
+        let outputs = self.tree.summary(node).each_output().zip(predictions).enumerate();
+        let errors = outputs.map(|(output, (rows, &prediction))| match (self.loss, self.costs) {
             (Loss::Classes(_), None) => misclassified(rows, prediction as usize),
             (Loss::Classes(_), Some(costs)) => costs.total(rows, prediction as usize, 1),
             (Loss::Numbers(loss), _) => loss.error(rows, prediction),
             (Loss::Quantile(loss), _) => {
-                loss.error(&self.points[self.starts[node]..][..rows.rows], prediction)
+                let start = output * self.tree.summary(0).rows + self.starts[node];
+                loss.error(&self.points[start..][..rows.rows], prediction)
             }
-        }
+        });
+        errors.sum::<f64>() / predictions.len() as f64
     }
 
     /// The same with each row's cost squared; 0 without a cost matrix.
     #[inline]
-    pub fn squared_costs(&self, node: usize, prediction: f64) -> f64 {
-        self.costs.map_or(0.0, |costs| costs.total(self.tree.summary(node), prediction as usize, 2))
+    pub fn squared_costs(&self, node: usize, predictions: &[f64]) -> f64 {
+        self.costs.map_or(0.0, |costs| costs.total(self.tree.summary(node), predictions[0] as usize, 2))
     }
 }

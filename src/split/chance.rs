@@ -77,12 +77,16 @@ fn explained_variance(groups: &Groups, scorer: &Scorer) -> f64 {
     match scorer.loss {
         Loss::Classes(_) => {
             let within = |group: &Group| group.weight * gini(groups.amounts(group), group.weight);
-            1.0 - groups.all.iter().map(within).sum::<f64>()
-                / (weight * gini(class_weights(totals.sums), weight))
+            // The classes of different outputs differ in every row, whatever the groups.
+            let fixed = weight * (1.0 - 1.0 / scorer.counts_per_row() as f64);
+            1.0 - (groups.all.iter().map(within).sum::<f64>() - fixed)
+                / (weight * gini(class_weights(totals.sums), weight) - fixed)
         }
         Loss::Numbers(_) | Loss::Quantile(_) => {
-            let between = |group: &Group| groups.parts(group)[0].amount.powi(2) / group.weight;
-            groups.all.iter().map(between).sum::<f64>() / (weight * totals.impurity)
+            let squares = |group: &Group| groups.amounts(group).map(|moment| moment * moment).sum::<f64>();
+            let between = groups.all.iter().map(|group| squares(group) / group.weight).sum::<f64>();
+            let offset = totals.sums[1..].iter().map(|moment| moment * moment).sum::<f64>() / weight;
+            (between - offset) / (weight * totals.impurity)
         }
     }
 }

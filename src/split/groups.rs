@@ -8,6 +8,7 @@ use crate::kernels::entry::{self, Entry};
 use crate::kernels::histogram::Histogram;
 use crate::kernels::lanes::set_bits;
 use crate::kernels::lists::List;
+use crate::kernels::outputs::Outputs;
 use crate::kernels::scorer::{NodeY, Scorer};
 use crate::loss::sums::{LANES, class_weights};
 use crate::memory::TryVec;
@@ -23,7 +24,7 @@ pub(super) struct Group {
     parts: Range<usize>,
 }
 
-/// The weight of one of the node's classes in a group. For regression, `index` is 1 and `amount` is the moment.
+/// The weight of one of the node's classes in a group. For regression, a moment and its place among the sums.
 #[derive(Clone, Copy, Default)]
 pub(super) struct Part {
     pub index: usize,
@@ -94,7 +95,11 @@ impl Groups {
         let (parts, mut count) = (&mut self.parts.scratch(start + sums.len())?[start..], 0);
         match scorer.y {
             NodeY::Numbers(_) => (parts[0], count) = (Part { index: 1, amount: sums[1] }, 1),
-            NodeY::Classes { .. } => {
+            NodeY::Outputs(Outputs::Numbers { .. }) => {
+                (1..sums.len()).for_each(|index| parts[index - 1] = Part { index, amount: sums[index] });
+                count = sums.len() - 1;
+            }
+            _ => {
                 // No branch could guess which classes are there.
                 for (index, amount) in class_weights(sums).enumerate() {
                     parts[count] = Part { index, amount };

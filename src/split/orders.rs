@@ -18,6 +18,9 @@ use crate::random::mix;
 use crate::table::columns::{Columns, Scale, Store};
 use crate::table::node::NodeRows;
 
+/// Categories are put in the order of at most this many outputs.
+const ORDERING_OUTPUTS: usize = 8;
+
 /// A split of one column.
 pub(super) struct Found {
     /// Its gain is charged for many categories.
@@ -150,7 +153,7 @@ impl Orders<'_> {
         all.try_push(found(column, Cut::Before { place: place as u32, missing_left }, gain))
     }
 
-    /// Tries each cut of the categories in the order of their quantiles, or one cut of a random order. The missing
+    /// Tries each cut of the categories in the order of each output's quantiles, or one cut of a random order. The missing
     /// rows are one more category.
     fn subsets(&self, list: &List, seed: Option<u64>, scratch: &mut Scratch) -> Result<()> {
         let mut share = 1.0;
@@ -162,10 +165,29 @@ impl Orders<'_> {
                 return Ok(());
             }
         }
+        let orders = self.ranked.as_ref().filter(|_| seed.is_none()).map_or(1, Ranked::orders);
+        let (mut best, tolerance) = (None::<Found>, self.scorer.totals.tolerance());
+        for output in 0..orders.min(ORDERING_OUTPUTS) {
+            let found = self.subsets_in_order(list, seed, output, share, scratch)?;
+            let least = best.as_ref().map_or(NO_GAIN, |best| best.candidate.gain + tolerance);
+            best = found.filter(|found| found.candidate.gain > least).or(best);
+        }
+        scratch.found.try_extend(best)
+    }
+
+    /// Only `share` of a gain counts.
+    fn subsets_in_order(
+        &self,
+        list: &List,
+        seed: Option<u64>,
+        output: usize,
+        share: f64,
+        scratch: &mut Scratch,
+    ) -> Result<Option<Found>> {
         let mut runs = Vec::new();
         for (index, run) in entry::runs(list.entries).enumerate() {
             let key = match (seed, &self.ranked) {
-                (None, Some(ranked)) => ranked.quantile_of(run, &mut scratch.points)?,
+                (None, Some(ranked)) => ranked.quantile_of(output, run, &mut scratch.points)?,
                 _ => mix(seed.unwrap_or(0), 1 + index as u64) as f64,
             };
             runs.try_push((key, index, run))?;
@@ -181,7 +203,7 @@ impl Orders<'_> {
         let cuts = seed.map_or(cuts, |seed| &cuts[(mix(seed, 0) % cuts.len() as u64) as usize..][..1]);
         let Some((gain, place)) = self.best_cut(order, cuts.iter().copied(), 0.0, &mut scratch.scoring)?
         else {
-            return Ok(());
+            return Ok(None);
         };
         let mut branches = memory::zeroed::<u32>(runs.len())?;
         runs.iter().zip(starts).for_each(|(run, start)| branches[run.1] = u32::from(start >= place));
@@ -189,11 +211,11 @@ impl Orders<'_> {
         let first = usize::from(list.missing > 0);
         let flip = branches[first];
         branches.iter_mut().for_each(|branch| *branch ^= flip);
-        scratch.found.try_push(if branches[first..].contains(&1) {
+        Ok(Some(if branches[first..].contains(&1) {
             Found { whole_gain: gain, branches, ..found(list.column, Cut::Subsets, gain * share) }
         } else {
             found(list.column, Cut::Present, gain)
-        })
+        }))
     }
 
     /// The gain and the place of the first of the best cuts that are allowed, among those before `places` of `order`.

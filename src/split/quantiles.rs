@@ -8,21 +8,26 @@ use crate::kernels::entry::{self, Entry};
 use crate::loss::monotonic::Constraint;
 use crate::loss::quantile::{Point, Quantile};
 use crate::loss::sums::NO_GAIN;
+use crate::loss::y::Y;
 use crate::memory::{self, TryVec};
 use crate::table::columns::Columns;
 use crate::table::node::NodeRows;
 
-/// A node's rows in the order of y.
+/// A node's rows in the order of each output.
 pub(super) struct Ranked {
+    outputs: Vec<RankedOutput>,
+    /// Turns a fall in the total loss into a gain.
+    scale: f64,
+}
+
+struct RankedOutput {
     loss: Quantile,
     /// By row of the node, its place in `points`.
     ranks: Vec<u32>,
     /// In search units, with y measured from the node's quantile. A weightless one stands at each end.
     points: Vec<Point>,
     whole: Cursor,
-    /// The node's total loss, and its impurity in search units.
     total_loss: f64,
-    impurity: f64,
 }
 
 /// What one thread needs for a sweep.
@@ -32,6 +37,8 @@ pub(super) struct Sweep {
     links: Vec<[u32; 2]>,
     /// The left and the right side of each cut.
     sides: [Vec<Side>; 2],
+    /// By cut, the fall in the total loss; minus infinity if it is not allowed.
+    falls: Vec<f64>,
 }
 
 #[derive(Clone, Copy, Default)]
@@ -79,8 +86,61 @@ impl Cursor {
 
 impl Ranked {
     pub fn new(loss: Quantile, columns: &Columns, node: &NodeRows) -> Result<Self> {
-        let (statistics, weights) = (&node.statistics, node.terms.weights.as_deref());
-        let scaled = |&row: &u32| (columns.y.get(row) - statistics.mean) / statistics.value_unit;
+        let summaries = node.statistics.summary(&[], &node.outputs).each_output();
+        let mut outputs = Vec::new();
+        for (y, summary) in columns.outputs().zip(summaries).filter(|(_, summary)| summary.impurity > 0.0) {
+            outputs.try_push(RankedOutput::new(loss, y, summary.mean, node)?)?;
+        }
+        let total_loss: f64 = outputs.iter().map(|output| output.total_loss).sum();
+        Ok(Self { outputs, scale: node.statistics.search_impurity / total_loss })
+    }
+
+    /// How many orders of categories are worth a try.
+    pub fn orders(&self) -> usize {
+        self.outputs.len()
+    }
+
+    /// One output's quantile in some of the rows. `points` is room.
+    pub fn quantile_of(&self, output: usize, entries: &[Entry], points: &mut Vec<Point>) -> Result<f64> {
+        let own = &self.outputs[output];
+        points.clear();
+        points.try_extend(entries.iter().map(|&entry| own.points[own.ranks[entry::row(entry)] as usize]))?;
+        Ok(own.loss.measure(points).0)
+    }
+
+    /// Gives the gain of the cut before any place of `order` but the first, or [`NO_GAIN`] if it is not allowed.
+    pub fn gains<'s>(
+        &'s self,
+        order: &[Entry],
+        min_weight: f64,
+        constraint: Option<Constraint>,
+        Sweep { links, sides: [lefts, rights], falls }: &'s mut Sweep,
+    ) -> Result<impl Fn(usize) -> f64 + use<'s>> {
+        let (cuts, links) = (order.len() - 1, links.scratch(order.len() + 2)?);
+        let (lefts, rights, falls) = (lefts.scratch(cuts)?, rights.scratch(cuts)?, falls.scratch(cuts)?);
+        falls.fill(0.0);
+        for output in &self.outputs {
+            output.take_out(order.iter().zip(rights.iter_mut()), links, constraint.is_some());
+            output.take_out(order.iter().rev().zip(lefts.iter_mut().rev()), links, constraint.is_some());
+            for ((fall, left), right) in falls.iter_mut().zip(&*lefts).zip(&*rights) {
+                let is_allowed = left.weight.min(right.weight) >= min_weight
+                    && constraint.is_none_or(|constraint| constraint.allows(left.value, right.value));
+                *fall += if is_allowed {
+                    (output.total_loss - (left.loss + right.loss)).max(0.0)
+                } else {
+                    f64::NEG_INFINITY
+                };
+            }
+        }
+        let falls = &*falls;
+        Ok(move |place: usize| (falls[place - 1] * self.scale).max(NO_GAIN))
+    }
+}
+
+impl RankedOutput {
+    fn new(loss: Quantile, y: &Y, quantile: f64, node: &NodeRows) -> Result<Self> {
+        let weights = node.terms.weights.as_deref();
+        let scaled = |&row: &u32| (y.get(row) - quantile) / node.statistics.value_unit;
         let mut order = memory::collect(node.rows.live.iter().map(scaled).zip(0u32..))?;
         order.sort_unstable_by(|a, b| a.0.total_cmp(&b.0));
         let (mut ranks, mut points) =
@@ -93,36 +153,7 @@ impl Ranked {
         }
         whole.settle(loss.goal(whole.weight)[0], &points, |rank, side| rank + 2 * side - 1);
         let total_loss = whole.loss(loss.level, points[whole.rank].0).max(f64::MIN_POSITIVE);
-        Ok(Self { loss, ranks, points, whole, total_loss, impurity: statistics.search_impurity })
-    }
-
-    /// The quantile of some of the rows. `points` is room.
-    pub fn quantile_of(&self, entries: &[Entry], points: &mut Vec<Point>) -> Result<f64> {
-        points.clear();
-        points
-            .try_extend(entries.iter().map(|&entry| self.points[self.ranks[entry::row(entry)] as usize]))?;
-        Ok(self.loss.measure(points).0)
-    }
-
-    /// Gives the gain of the cut before any place of `order` but the first, or [`NO_GAIN`] if it is not allowed.
-    pub fn gains<'s>(
-        &'s self,
-        order: &[Entry],
-        min_weight: f64,
-        constraint: Option<Constraint>,
-        Sweep { links, sides: [lefts, rights] }: &'s mut Sweep,
-    ) -> Result<impl Fn(usize) -> f64 + use<'s>> {
-        let (cuts, links) = (order.len() - 1, links.scratch(self.points.len())?);
-        let (lefts, rights) = (lefts.scratch(cuts)?, rights.scratch(cuts)?);
-        self.take_out(order.iter().zip(rights.iter_mut()), links, constraint.is_some());
-        self.take_out(order.iter().rev().zip(lefts.iter_mut().rev()), links, constraint.is_some());
-        let scale = self.impurity / self.total_loss;
-        Ok(move |place: usize| {
-            let (left, right) = (lefts[place - 1], rights[place - 1]);
-            let is_allowed = left.weight.min(right.weight) >= min_weight
-                && constraint.is_none_or(|constraint| constraint.allows(left.value, right.value));
-            if is_allowed { (self.total_loss - (left.loss + right.loss)).max(0.0) * scale } else { NO_GAIN }
-        })
+        Ok(Self { loss, ranks, points, whole, total_loss })
     }
 
     /// Takes out each entry in turn, but not all, and writes what is then left.

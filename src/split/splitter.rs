@@ -162,7 +162,7 @@ impl<'a> Splitter<'a> {
             *histogram = std::mem::take(&mut node.histogram);
         }
         let node = &*node;
-        let scorer = statistics.scorer(rules.loss, &node.runs, &node.terms, scorer, self.workers)?;
+        let scorer = node.scorer(columns, rules.loss, scorer, self.workers)?;
         let is_free = rules.requirements.directions.is_empty();
         let scorer = Scorer { min_rows: rules.limits.min_samples_leaf, ..scorer }
             .with_min_weight(rules.limits.min_leaf_weight(self.total_weight) / statistics.weight_unit);
@@ -296,6 +296,7 @@ fn counted<'n>(node: &'n NodeRows, scorer: &Scorer<'n>) -> Counted<'n> {
     let y = match scorer.y {
         NodeY::Classes { .. } => CountedY::Classes(&node.runs),
         NodeY::Numbers(moments) => CountedY::Numbers { moments, totals: scorer.totals.sums },
+        NodeY::Outputs(_) => unreachable!("with several outputs, no column is coded"),
     };
     Counted {
         rows: node.rows.live,

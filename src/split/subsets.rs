@@ -1,6 +1,6 @@
 //! The best way to part a column's values in two, as in CART. The missing rows are one more value.
 
-use super::groups::{FEW_CLASSES, Group, Groups};
+use super::groups::{FEW_CLASSES, Group, Groups, Part};
 use crate::error::Result;
 use crate::kernels::candidates::Cut;
 use crate::kernels::lanes::set_bits;
@@ -105,7 +105,9 @@ impl<'a> Subsets<'a> {
         sums.try_resize(free * width, 0.0)?;
         for (sums, group) in sums.chunks_exact_mut(width).zip(&groups.all) {
             groups.parts(group).iter().for_each(|part| sums[part.index] = part.amount);
-            (1..width - 2).rev().for_each(|kind| sums[kind] += sums[kind + 1]);
+            if self.scorer.loss.classifies() {
+                (1..width - 2).rev().for_each(|kind| sums[kind] += sums[kind + 1]);
+            }
             (sums[0], sums[width - 1]) = (group.weight, group.rows);
         }
         // The lowest bits are the lane. Sums are exact, so groups can be taken away again as the higher bits change.
@@ -157,6 +159,7 @@ impl<'a> Subsets<'a> {
             }
             _ => (0, order.len()),
         };
+        let is_cumulative = scorer.loss.classifies();
         amounts.clear();
         amounts.try_resize(scorer.width(), 0.0)?;
         let (mut weight, mut rows, mut ordered) = (0.0, 0.0, ordered.take(skipped + count).enumerate());
@@ -172,7 +175,7 @@ impl<'a> Subsets<'a> {
                     let mut later = 0.0;
                     for (sum, amount) in left.iter_mut().zip(&amounts).skip(1).rev() {
                         later += amount;
-                        sum[lane] = later;
+                        sum[lane] = if is_cumulative { later } else { *amount };
                     }
                     (left[0][lane], left[amounts.len()][lane]) = (weight, rows);
                 }
@@ -217,10 +220,22 @@ impl<'a> Subsets<'a> {
         Ok(best)
     }
 
-    /// The heuristic for many categories and classes, after Coppersmith, Hong and Hosking (1999).
+    /// The heuristic for many categories and classes or outputs, after Coppersmith, Hong and Hosking (1999).
     fn try_several_orders(&mut self) -> Result<()> {
         let (groups, totals) = (self.groups, self.scorer.totals.sums);
-        let mut heaviest = memory::collect(class_weights(totals).enumerate())?;
+        let mut amounts = memory::collect(class_weights(totals))?;
+        let mut heaviest = memory::collect(amounts.iter().copied().enumerate())?;
+        if !self.scorer.loss.classifies() {
+            // The outputs whose groups differ most stand in for the heaviest classes.
+            amounts.copy_from_slice(totals);
+            amounts[0] = 0.0;
+            heaviest.iter_mut().for_each(|output| output.1 = 0.0);
+            for group in &groups.all {
+                let spread = |part: &Part| (part.amount / totals[0]).powi(2) * (totals[0] / group.weight);
+                groups.parts(group).iter().for_each(|part| heaviest[part.index].1 += spread(part));
+            }
+            heaviest.swap_remove(0);
+        }
         // Shares that differ by rounding alone must tie, or the scale of the weights would change the orders.
         let coarse = |share: f64| f64::from(share as f32);
         heaviest.sort_unstable_by(|a, b| coarse(b.1).total_cmp(&coarse(a.1)).then(a.0.cmp(&b.0)));
@@ -236,9 +251,8 @@ impl<'a> Subsets<'a> {
             self.try_order(|_, group| coarse(along(group, &direction)))?;
         }
         for _ in 0..POWER_ITERATIONS {
-            let centre =
-                class_weights(totals).zip(&direction).map(|(weight, factor)| weight * factor).sum::<f64>()
-                    / totals[0];
+            let centre = amounts.iter().zip(&direction).map(|(weight, factor)| weight * factor).sum::<f64>()
+                / totals[0];
             next.fill(0.0);
             for group in &groups.all {
                 let offset = along(group, &direction) - centre;

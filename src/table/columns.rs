@@ -67,6 +67,8 @@ pub(crate) struct Columns<'a> {
     pub sample: &'a Sample<'a>,
     pub schema: &'a Schema,
     pub y: Y,
+    /// The outputs after the first. Rows are numbered by the classes of `y` alone.
+    pub later_y: Vec<Y>,
     /// The row after each class's last.
     pub class_ends: Vec<u32>,
     /// `None` when every row weighs 1.
@@ -89,14 +91,19 @@ impl<'a> Columns<'a> {
         workers: &Workers,
     ) -> Result<Self> {
         let end = |class| sample.rows.partition_point(|&row| sample.y.class(row) <= class) as u32;
+        let mut later_y = memory::with_capacity(sample.later_y.len())?;
+        for y in &sample.later_y {
+            later_y.push(y.select(&sample.rows)?);
+        }
         let mut columns = Self {
             sample,
             schema,
             y: sample.y.select(&sample.rows)?,
+            later_y,
             class_ends: memory::collect((0..sample.labels.len()).map(end))?,
             weights: sample.weights.as_ref().map(|weights| y::select(weights, &sample.rows)).transpose()?,
             all,
-            read: memory::collect(sample.read_columns(schema).map(|column| column as u32))?,
+            read: memory::collect(schema.read_columns().map(|column| column as u32))?,
             listed: Vec::new(),
             slots: Slots::default(),
             fine_thresholds: Arc::default(),
@@ -124,6 +131,10 @@ impl<'a> Columns<'a> {
         self.sample.x.get(self.sample.rows[row as usize] as usize, column)
     }
 
+    pub fn outputs(&self) -> impl Iterator<Item = &Y> + Clone {
+        std::iter::once(&self.y).chain(&self.later_y)
+    }
+
     /// The cells that a node's search goes through for each row.
     #[inline]
     pub fn width(&self) -> usize {
@@ -132,7 +143,8 @@ impl<'a> Columns<'a> {
 }
 
 /// The most values that the column may have and still be coded, so that a histogram stays small beside the table.
+/// A histogram has layers for one output only.
 pub(super) fn most_coded_values(sample: &Sample, column: usize) -> usize {
     let affordable = sample.rows.len().max(4096) / 4 / sample.labels.len().max(1);
-    if column < MAX_CODED_COLUMNS { affordable.min(MAX_VALUES) } else { 0 }
+    if column < MAX_CODED_COLUMNS && sample.later_y.is_empty() { affordable.min(MAX_VALUES) } else { 0 }
 }

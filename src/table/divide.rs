@@ -12,7 +12,7 @@ use crate::kernels::partition;
 use crate::loss::definition::Loss;
 use crate::loss::y::Y;
 use crate::memory::{self, TryVec};
-use crate::tree::Summary;
+use crate::tree::{OutputSummary, Summary};
 use crate::workers::Workers;
 
 /// One thread's record of the node that it is dividing.
@@ -56,6 +56,7 @@ impl Division {
         self.children.clear();
         self.classes.totals.clear();
         self.classes.runs.clear();
+        self.classes.outputs.clear();
         let (mut rows, mut terms) = (&*node.rows.spare, node.terms.reborrow());
         for &size in &self.sizes {
             let (own, start);
@@ -76,9 +77,17 @@ impl Division {
     /// Those of the children, after [`sum_up`](Self::sum_up).
     #[inline]
     pub fn summaries(&self) -> impl ExactSizeIterator<Item = Summary<'_>> + Clone {
-        self.children
-            .iter()
-            .map(|(statistics, place)| statistics.summary(&self.classes.totals[place.clone()]))
+        self.children.iter().enumerate().map(|(branch, (statistics, place))| {
+            statistics.summary(&self.classes.totals[place.clone()], self.outputs_of(branch))
+        })
+    }
+
+    #[inline]
+    fn outputs_of(&self, branch: usize) -> &[OutputSummary] {
+        match self.classes.outputs.len() {
+            0 => &[],
+            all => &self.classes.outputs[branch * all / self.children.len()..][..all / self.children.len()],
+        }
     }
 
     /// After [`sum_up`](Self::sum_up), gives `visit` the branch and the rows of each child that `is_open`, and spares
@@ -123,7 +132,8 @@ impl Division {
             if is_open(&statistics) {
                 let runs = memory::copied(&self.classes.runs[classes.clone()])?;
                 let histogram = histograms.get_mut(branch).map(std::mem::take).unwrap_or_default();
-                visit(branch, NodeRows { statistics, runs, rows, lists, terms, histogram })?;
+                let outputs = memory::copied(self.outputs_of(branch))?;
+                visit(branch, NodeRows { statistics, runs, outputs, rows, lists, terms, histogram })?;
             }
         }
         Ok(())

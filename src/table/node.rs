@@ -5,11 +5,14 @@ use super::statistics::{Statistics, Terms};
 use crate::kernels::entry;
 use crate::kernels::histogram::{ClassRun, Histogram};
 use crate::kernels::lists::List;
+use crate::tree::OutputSummary;
 
 /// A node owns its stretch of each buffer, so subtrees grow apart with no locks.
 pub(crate) struct NodeRows<'a> {
     pub statistics: Statistics,
     pub runs: Vec<ClassRun>,
+    /// Empty unless there are several.
+    pub outputs: Vec<OutputSummary>,
     /// Rising row numbers of the table.
     pub rows: Room<'a>,
     /// End to end.

@@ -107,11 +107,12 @@ impl<'a> Table<'a> {
         let root = NodeRows {
             statistics,
             runs: classes.runs,
+            outputs: memory::copied(&classes.outputs)?,
             rows: Room { live: &mut self.rows, spare: &mut spare_rows },
             lists: Room { live, spare },
             terms,
             histogram: Histogram::default(),
         };
-        job(columns, root, statistics.summary(&classes.totals))
+        job(columns, root, statistics.summary(&classes.totals, &classes.outputs))
     }
 }

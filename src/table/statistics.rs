@@ -1,18 +1,20 @@
 //! A node's rows, counted and weighed: the summary that the tree keeps, and the terms that a search adds up.
 
+mod outputs;
+
 use super::columns::Columns;
+use super::node::NodeRows;
 use crate::error::Result;
 use crate::kernels::entry::{self, Entry};
 use crate::kernels::histogram::ClassRun;
 use crate::kernels::scorer::{COMPARED_CLASSES, NodeY, Scorer};
 use crate::kernels::search_units;
 use crate::loss::definition::Loss;
-use crate::loss::quantile::Quantile;
 use crate::loss::sums::{EMPTY, Rate, Totals};
 use crate::loss::y::Y;
 use crate::loss::{ClassCriterion, NumberCriterion};
 use crate::memory::{self, TryVec};
-use crate::tree::{ClassTotal, Summary};
+use crate::tree::{ClassTotal, OutputSummary, Summary};
 use crate::workers::Workers;
 
 /// By row of a node, in search units.
@@ -59,11 +61,15 @@ impl TermBuffers {
     }
 }
 
-/// The classes of some nodes, side by side.
+/// The classes and the outputs of some nodes, side by side.
 #[derive(Default)]
 pub(crate) struct ClassLists {
     pub totals: Vec<ClassTotal>,
     pub runs: Vec<ClassRun>,
+    /// Empty unless there are several.
+    pub outputs: Vec<OutputSummary>,
+    /// Room to count the classes of several outputs in; all 0 between counts.
+    by_class: Vec<(f64, usize)>,
 }
 
 #[derive(Clone, Copy, Default)]
@@ -94,6 +100,10 @@ pub(crate) struct ScorerBuffers {
     class_starts: Vec<Entry>,
     classes: Vec<u16>,
     rate: Rate,
+    /// For several outputs.
+    rates: Vec<Rate>,
+    moments: Vec<f64>,
+    places: Vec<u16>,
 }
 
 impl Statistics {
@@ -117,29 +127,26 @@ impl Statistics {
         if let (Some(all), Some(weights)) = (&columns.weights, &mut terms.weights) {
             gather(all, rows, weights);
         }
-        match (loss, &columns.y) {
-            (Loss::Classes(loss), Y::Classes(_)) => {
-                statistics.count_classes(columns, loss, rows, terms, classes, workers)?
+        match loss {
+            _ if !columns.later_y.is_empty() => {
+                statistics.measure_outputs(columns, loss, rows, terms, classes, workers)?
             }
-            (Loss::Numbers(loss), Y::Numbers(numbers)) => {
-                gather(numbers, rows, terms.moments);
-                statistics.measure_numbers(columns, loss, rows, terms, workers);
+            Loss::Classes(loss) => statistics.count_classes(columns, loss, rows, terms, classes, workers)?,
+            _ => {
+                statistics.weigh(terms, 1, workers);
+                statistics.measure(&columns.y, columns, loss, rows, terms, workers)?;
             }
-            (Loss::Quantile(loss), Y::Numbers(numbers)) => {
-                gather(numbers, rows, terms.moments);
-                statistics.measure_quantile(columns, loss, rows, terms, workers)?;
-            }
-            _ => unreachable!("the settings were checked against y"),
         }
         Ok(statistics)
     }
 
     #[inline]
-    pub fn summary<'a>(&self, classes: &'a [ClassTotal]) -> Summary<'a> {
-        Summary { rows: self.rows, weight: self.weight, impurity: self.impurity, mean: self.mean, classes }
+    pub fn summary<'a>(&self, classes: &'a [ClassTotal], outputs: &'a [OutputSummary]) -> Summary<'a> {
+        let Self { rows, weight, impurity, mean, .. } = *self;
+        Summary { rows, weight, impurity, mean, classes, outputs }
     }
 
-    /// Scores the splits of these rows, with no limits on their sides.
+    /// Scores the splits of these rows, which have one output, with no limits on their sides.
     #[inline]
     pub fn scorer<'a>(
         &self,
@@ -175,25 +182,45 @@ impl Statistics {
             sums.copy_from_slice(&[self.search_weight, self.search_moment]);
             y = NodeY::Numbers(terms.moments);
             if loss.needs_positive_mean() {
-                buffers.rate = Rate {
-                    mean: self.mean / self.value_unit,
-                    scale: self.value_unit / self.impurity_unit,
-                    rounding: search_units::moment_rounding(self.rows, self.search_weight),
-                };
+                buffers.rate = self.rate(self.mean, 1);
             }
         }
-        let (loss, totals) = (loss.additive(), Totals { rate: &buffers.rate, ..Totals::new(sums, impurity) });
-        Ok(Scorer {
+        Ok(self.scorer_of(
             loss,
+            (Totals { rate: &buffers.rate, ..Totals::new(sums, impurity) }, y),
+            terms,
+            workers,
+        ))
+    }
+
+    #[inline(always)]
+    fn scorer_of<'a>(
+        &self,
+        loss: Loss,
+        (totals, y): (Totals<'a>, NodeY<'a>),
+        terms: &'a Terms,
+        workers: &'a Workers,
+    ) -> Scorer<'a> {
+        Scorer {
+            loss: loss.additive(),
             totals,
             y,
-            weights,
+            weights: terms.weights.as_deref(),
             rows: self.rows,
             min_rows: 1,
             min_weight: EMPTY,
             constraint: None,
             workers,
-        })
+        }
+    }
+
+    /// For an output that has this `mean`, and is one of so many.
+    fn rate(&self, mean: f64, outputs: usize) -> Rate {
+        Rate {
+            mean: mean / self.value_unit,
+            scale: self.value_unit / self.impurity_unit / outputs as f64,
+            rounding: search_units::moment_rounding(self.rows, self.search_weight),
+        }
     }
 
     #[inline(always)]
@@ -237,20 +264,31 @@ impl Statistics {
         Ok(())
     }
 
+    /// Turns the weights into search units, in which sums stay exact when each row is counted so many `times`.
     #[inline(always)]
-    fn measure_numbers(
+    fn weigh(&mut self, terms: &mut Terms, times: usize, workers: &Workers) {
+        (self.weight, self.search_weight) = (self.rows as f64, self.rows as f64);
+        if let Some(weights) = &mut terms.weights {
+            self.weight = search_units::total(workers.level(), weights);
+            let bound = self.weight * times as f64;
+            self.weight_unit = search_units::weight_unit(bound);
+            self.search_weight = search_units::round_weights(workers.level(), weights, bound);
+        }
+    }
+
+    /// Measures one output of numbers, once the rows are [weighed](Self::weigh).
+    #[inline(always)]
+    fn measure(
         &mut self,
+        y: &Y,
         columns: &Columns,
-        loss: NumberCriterion,
+        loss: Loss,
         rows: &[u32],
         terms: &mut Terms,
         workers: &Workers,
-    ) {
-        (self.weight, self.search_weight) = (rows.len() as f64, rows.len() as f64);
-        if let Some(weights) = &mut terms.weights {
-            self.weight = search_units::total(workers.level(), weights);
-            self.search_weight = self.round_weights(weights, workers);
-        }
+    ) -> Result<()> {
+        let Y::Numbers(numbers) = y else { unreachable!("the settings were checked against y") };
+        gather(numbers, rows, terms.moments);
         let moments = search_units::into_moments(
             workers.level(),
             terms.moments,
@@ -259,30 +297,21 @@ impl Statistics {
         );
         (self.mean, self.is_pure, self.impurity_unit) =
             (moments.mean, moments.is_constant, moments.unit * moments.unit);
-        (self.search_moment, self.search_impurity) = (moments.sum, moments.variance);
+        (self.search_moment, self.search_impurity, self.value_unit) =
+            (moments.sum, moments.variance, moments.unit);
         let weight = |row: u32| columns.weights.as_ref().map_or(1.0, |weights| weights[row as usize]);
-        let rows = rows.iter().map(|&row| (columns.y.get(row), weight(row)));
-        self.impurity = loss.impurity(self.mean, moments.variance * self.impurity_unit, rows);
-        self.value_unit = moments.unit;
-        if loss != NumberCriterion::SquaredError {
+        let points = rows.iter().map(|&row| (numbers[row as usize], weight(row)));
+        match loss {
+            Loss::Numbers(loss) => {
+                let (variance, total) = (moments.variance * self.impurity_unit, self.weight);
+                self.impurity = loss.impurity(self.mean, variance, points.map(|(y, own)| (y, own / total)))
+            }
+            Loss::Quantile(loss) => (self.mean, self.impurity) = loss.measure(&mut memory::collect(points)?),
+            Loss::Classes(_) => unreachable!("the settings were checked against y"),
+        }
+        if loss != Loss::Numbers(NumberCriterion::SquaredError) {
             self.scale_to_variance();
         }
-    }
-
-    #[inline(never)]
-    fn measure_quantile(
-        &mut self,
-        columns: &Columns,
-        loss: Quantile,
-        rows: &[u32],
-        terms: &mut Terms,
-        workers: &Workers,
-    ) -> Result<()> {
-        self.measure_numbers(columns, NumberCriterion::SquaredError, rows, terms, workers);
-        let weight = |row: u32| columns.weights.as_ref().map_or(1.0, |weights| weights[row as usize]);
-        let mut points = memory::collect(rows.iter().map(|&row| (columns.y.get(row), weight(row))))?;
-        (self.mean, self.impurity) = loss.measure(&mut points);
-        self.scale_to_variance();
         Ok(())
     }
 
@@ -295,6 +324,29 @@ impl Statistics {
     fn round_weights(&mut self, weights: &mut [f64], workers: &Workers) -> f64 {
         self.weight_unit = search_units::weight_unit(self.weight);
         search_units::round_weights(workers.level(), weights, self.weight)
+    }
+}
+
+impl NodeRows<'_> {
+    /// Scores the node's splits, with no limits on their sides.
+    #[inline]
+    pub fn scorer<'a>(
+        &'a self,
+        columns: &Columns,
+        loss: Loss,
+        buffers: &'a mut ScorerBuffers,
+        workers: &'a Workers,
+    ) -> Result<Scorer<'a>> {
+        let Self { statistics, runs, terms, .. } = self;
+        if self.outputs.is_empty() {
+            return statistics.scorer(loss, runs, terms, buffers, workers);
+        }
+        Ok(statistics.scorer_of(
+            loss,
+            statistics.sums_of_outputs(loss, columns, self, buffers)?,
+            terms,
+            workers,
+        ))
     }
 }
 

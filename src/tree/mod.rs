@@ -2,7 +2,9 @@
 
 mod nodes;
 mod split;
+mod summary;
 
-pub(crate) use nodes::heaviest;
-pub use nodes::{ClassTotal, Summary, Tree};
+pub use nodes::Tree;
 pub use split::{Split, Test};
+pub(crate) use summary::heaviest;
+pub use summary::{ClassTotal, OutputSummary, Summary};

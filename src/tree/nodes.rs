@@ -2,49 +2,10 @@
 
 use std::ops::Range;
 
-use super::{Split, Test};
+use super::{ClassTotal, OutputSummary, Split, Summary, Test};
 use crate::error::{Result, ensure};
 use crate::limits::MAX_NODES;
 use crate::memory::{self, TryVec};
-
-/// The training rows of one class in one node.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub struct ClassTotal {
-    /// An index into [`Model::classes`](crate::Model::classes).
-    pub class: usize,
-    /// Above 0.
-    pub weight: f64,
-    /// Its rows; 0 in a weighted tree from a file of format version 1, which did not keep them.
-    pub rows: usize,
-}
-
-/// What a node knows of the training rows that reached it.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub struct Summary<'a> {
-    /// Their number.
-    pub rows: usize,
-    /// Their total weight; above 0.
-    pub weight: f64,
-    /// By the criterion: their Gini impurity, entropy in bits, variance, or other mean loss.
-    pub impurity: f64,
-    /// Their weighted mean of y, or its median or quantile under those criteria; 0 in a classifier.
-    pub mean: f64,
-    /// The classes that are present, in rising order; empty in a regressor.
-    pub classes: &'a [ClassTotal],
-}
-
-impl Summary<'_> {
-    /// The heaviest class, or the lowest of those that tie; 0 in a regressor.
-    pub fn majority(&self) -> usize {
-        heaviest(self.classes.iter().map(|total| total.weight)).map_or(0, |index| self.classes[index].class)
-    }
-}
-
-/// The index of the greatest weight. Weights that differ by rounding alone tie, and the first wins.
-pub(crate) fn heaviest(weights: impl Iterator<Item = f64> + Clone) -> Option<usize> {
-    let level = weights.clone().fold(0.0, f64::max) * (1.0 - 1e-11);
-    weights.into_iter().position(|weight| weight >= level)
-}
 
 /// A node's [`Test`]; ranges point into [`Tree::operands`].
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -86,6 +47,9 @@ pub struct Tree {
     nodes: Vec<Node>,
     class_totals: Vec<ClassTotal>,
     operands: Vec<f64>,
+    /// `outputs_len` for each node, which is 0 unless there are several outputs.
+    outputs: Vec<OutputSummary>,
+    outputs_len: usize,
 }
 
 impl Tree {
@@ -110,7 +74,13 @@ impl Tree {
     pub fn summary(&self, node: usize) -> Summary<'_> {
         let Node { rows, weight, impurity, mean, classes_start, classes_len, .. } = self.nodes[node];
         let classes = &self.class_totals[classes_start as usize..][..classes_len as usize];
-        Summary { rows: rows as usize, weight, impurity, mean, classes }
+        let outputs = self.outputs.get(self.outputs_of(node)).unwrap_or_default();
+        Summary { rows: rows as usize, weight, impurity, mean, classes, outputs }
+    }
+
+    #[inline]
+    fn outputs_of(&self, node: usize) -> Range<usize> {
+        node * self.outputs_len..(node + 1) * self.outputs_len
     }
 
     /// The split at `node`, or `None` at a leaf.
@@ -165,10 +135,14 @@ impl Tree {
     /// Appends a leaf and returns its index.
     #[inline]
     pub(crate) fn push(&mut self, summary: Summary) -> Result<usize> {
-        let Summary { rows, weight, impurity, mean, classes } = summary;
+        let Summary { rows, weight, impurity, mean, classes, outputs } = summary;
         let index = self.nodes.len();
         ensure!(index < MAX_NODES, Limit, "the tree has more than {MAX_NODES} nodes, the limit");
         let classes_start = append(&mut self.class_totals, classes)?;
+        if !outputs.is_empty() {
+            self.outputs_len = outputs.len();
+            self.outputs.try_extend(outputs.iter().copied())?;
+        }
         self.nodes.try_push(Node {
             test: StoredTest::Leaf,
             weight,
@@ -231,7 +205,12 @@ impl Tree {
     }
 
     pub(crate) fn set_summary(&mut self, node: usize, summary: Summary) -> Result<()> {
-        let (Summary { rows, weight, impurity, mean, classes }, node) = (summary, &mut self.nodes[node]);
+        let Summary { rows, weight, impurity, mean, classes, outputs } = summary;
+        if self.outputs_len > 0 {
+            let places = self.outputs_of(node);
+            self.outputs[places].copy_from_slice(outputs);
+        }
+        let node = &mut self.nodes[node];
         if classes.len() <= node.classes_len as usize {
             self.class_totals[node.classes_start as usize..][..classes.len()].copy_from_slice(classes);
         } else {
@@ -244,7 +223,24 @@ impl Tree {
 
     pub(crate) fn try_clone(&self) -> Result<Self> {
         let (nodes, class_totals) = (memory::copied(&self.nodes)?, memory::copied(&self.class_totals)?);
-        Ok(Self { nodes, class_totals, operands: memory::copied(&self.operands)? })
+        let (operands, outputs) = (memory::copied(&self.operands)?, memory::copied(&self.outputs)?);
+        Ok(Self { nodes, class_totals, operands, outputs, outputs_len: self.outputs_len })
+    }
+
+    /// The same splits with the summaries of one output, whose classes start at `first_class`.
+    pub(crate) fn of_output(&self, output: usize, first_class: usize) -> Result<Self> {
+        let mut tree = Self { operands: memory::copied(&self.operands)?, ..Self::default() };
+        let mut classes = Vec::new();
+        for node in 0..self.node_count() {
+            let own = self.summary(node).output(output);
+            classes.clear();
+            classes.try_extend(
+                own.classes.iter().map(|&total| ClassTotal { class: total.class - first_class, ..total }),
+            )?;
+            tree.push(Summary { classes: &classes, ..own })?;
+            tree.set_link(node, self.link(node));
+        }
+        Ok(tree)
     }
 
     /// The nodes that can be reached in `parts`, as one tree in the standard order: depth first, with siblings
@@ -259,7 +255,8 @@ impl Tree {
         let mut tree = Self {
             nodes: memory::with_capacity(parts.iter().map(|part| part.nodes.len()).sum())?,
             class_totals: memory::with_capacity(parts.iter().map(|part| part.class_totals.len()).sum())?,
-            operands: Vec::new(),
+            outputs: memory::with_capacity(parts.iter().map(|part| part.outputs.len()).sum())?,
+            ..Self::default()
         };
         let mut pending = memory::filled(1, (0, 0, tree.push(parts[0].summary(0))?))?;
         while let Some((part, node, copy)) = pending.pop() {
@@ -277,6 +274,7 @@ impl Tree {
         if tree.nodes.len() < tree.nodes.capacity() / 2 {
             tree.nodes = memory::copied(&tree.nodes)?;
             tree.class_totals = memory::copied(&tree.class_totals)?;
+            tree.outputs = memory::copied(&tree.outputs)?;
         }
         Ok(tree)
     }

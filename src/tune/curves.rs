@@ -108,10 +108,10 @@ impl Grid {
                 if leaf_from == gone && !has_stops {
                     continue;
                 }
-                let mut length = 0.0;
+                let (mut length, outputs) = (0.0, rows.output_count() as f64);
                 if self.scores_probabilities && rows.rows > 0 {
                     estimates.probabilities(tree, node, &mut probabilities);
-                    length = probabilities.iter().map(|share| share * share).sum();
+                    length = probabilities.iter().map(|share| share * share).sum::<f64>() / outputs;
                 }
                 let score = |rows_of| {
                     let rows = held_out.summary(rows_of);
@@ -120,7 +120,11 @@ impl Grid {
                     let squares = rows.classes.iter().map(|total| total.weight * miss(total.class));
                     Point {
                         loss,
-                        squares: if self.scores_probabilities { squares.sum() } else { loss },
+                        squares: if self.scores_probabilities {
+                            squares.sum::<f64>() / outputs
+                        } else {
+                            loss
+                        },
                         squared_costs: scored.squared_costs(rows_of, estimates.of(node)),
                         leaves: 0.0,
                     }

@@ -53,7 +53,7 @@ impl Folds {
         seed: u64,
         workers: &Workers,
     ) -> Result<Self> {
-        let columns = memory::collect(sample.read_columns(schema))?;
+        let columns = memory::collect(schema.read_columns())?;
         let mut rows = sample.in_value_order(&sample.rows, &columns, workers)?;
         let mut sets = match sample.groups {
             Some(groups) => by_group(&mut rows, groups)?,

@@ -35,9 +35,9 @@ impl Plan {
             _ if is_large => ENOUGH_HELD_OUT.div_ceil(rows / FOLDS).min(FOLDS),
             _ => FOLDS.min(rows),
         };
-        let affordable = GUIDE_TOTAL.min(GUIDE_CELLS / sample.read_columns(schema).count().max(1)) / rows;
+        let affordable = GUIDE_TOTAL.min(GUIDE_CELLS / schema.read_columns().count().max(1)) / rows;
         let guide_rows = match given.guide_rows {
-            0 if is_large || affordable < 2 => 0,
+            0 if is_large || affordable < 2 || sample.output_count() > 1 => 0,
             0 => affordable.min(GUIDE_ROWS),
             asked => asked,
         };
@@ -67,7 +67,9 @@ impl Plan {
                 fold_leaves: classify,
                 ..given.clone()
             };
-            let is_two_way = !given.monotonic_cst.is_empty() || given.splitter != SplitChoice::Best;
+            let is_two_way = !given.monotonic_cst.is_empty()
+                || given.splitter != SplitChoice::Best
+                || sample.output_count() > 1;
             if given.criterion.is_none_or(|asked| asked == criterion)
                 && (algorithm == cart || !is_two_way)
                 && !candidates.contains(&candidate)

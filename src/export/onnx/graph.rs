@@ -105,20 +105,21 @@ impl Builder<'_> {
 
     fn add_outputs(&mut self, nodes: &str) -> Result<()> {
         let (view, all) = (self.view, 0..self.view.tree.node_count());
+        let (values, outputs) =
+            (view.model.node_values(), Some(view.model.output_count()).filter(|&count| count > 1));
         if !view.model.is_classifier() {
-            let values = memory::collect(all.map(|node| view.model.node_prediction(node)))?;
-            return self.add_output("value", Tensor::Doubles(&values), None, nodes);
+            return self.add_output("value", Tensor::Doubles(values), outputs, nodes);
         }
-        let classes =
-            memory::collect(all.clone().filter_map(|node| Some(view.predicted_class(node)? as i64)))?;
-        let class = self.add_lookup("class", Tensor::Integers(&classes), None, nodes)?;
+        let classes = memory::collect(values.iter().map(|&class| class as i64))?;
+        let class = self.add_lookup("class", Tensor::Integers(&classes), outputs, nodes)?;
         let labels = Labels::new(view)?;
         let labels = match &labels {
             Labels::Booleans(labels) => Tensor::Booleans(labels),
             Labels::Integers(labels) => Tensor::Integers(labels),
             Labels::Texts(labels) => Tensor::Texts(labels),
         };
-        self.add_output("label", labels, None, &class)?;
+        let label = self.add_lookup("label", labels, None, &class)?;
+        self.graph.output(&label, labels.type_and_len().0, outputs)?;
         let width = view.model.classes().len();
         let mut shares = memory::zeroed(all.len() * width)?;
         all.zip(shares.chunks_exact_mut(width))

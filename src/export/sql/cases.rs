@@ -9,7 +9,7 @@ use super::predicates::Predicates;
 use crate::error::ensure;
 use crate::export::condition::Condition;
 use crate::export::interface::Labels;
-use crate::export::output::Output;
+use crate::export::output::{Output, to_string};
 use crate::export::view::View;
 use crate::{Result, memory};
 
@@ -17,7 +17,7 @@ use crate::{Result, memory};
 const MAX_NESTING: usize = 13;
 
 pub(in crate::export) fn write(out: &mut Output, view: &View) -> Result<()> {
-    let cases = Cases::new(view)?;
+    let mut cases = Cases::new(view)?;
     let nesting = usize::from(cases.nesting[0]);
     ensure!(
         nesting <= MAX_NESTING,
@@ -28,9 +28,17 @@ pub(in crate::export) fn write(out: &mut Output, view: &View) -> Result<()> {
     // PostgreSQL would otherwise give a decimal.
     let [open, close] =
         if view.model.is_classifier() { ["", ""] } else { ["CAST(", " AS DOUBLE PRECISION)"] };
-    write!(out, "{open}")?;
-    cases.write_subtree(out, 0, 0)?;
-    writeln!(out, "{close}")?;
+    let outputs = view.model.output_count();
+    for output in 0..outputs {
+        cases.output = output;
+        write!(out, "{open}")?;
+        cases.write_subtree(out, 0, 0)?;
+        write!(out, "{close}")?;
+        if outputs > 1 {
+            write!(out, " AS {}", quoted(&to_string(view.output(output).plain())?, '"'))?;
+        }
+        writeln!(out, "{}", if output + 1 < outputs { "," } else { "" })?;
+    }
     ensure!(
         !out.text.contains('\0'),
         Data,
@@ -43,6 +51,8 @@ struct Cases<'a> {
     view: &'a View<'a>,
     predicates: Predicates<'a>,
     labels: Labels,
+    /// The one that is being written.
+    output: usize,
     /// By node: how deep its subtree's `CASE`s nest.
     nesting: Vec<u8>,
 }
@@ -51,7 +61,7 @@ impl<'a> Cases<'a> {
     fn new(view: &'a View<'a>) -> Result<Self> {
         let nesting = memory::zeroed(view.tree.node_count())?;
         let mut cases =
-            Self { view, predicates: Predicates::new(view)?, labels: Labels::new(view)?, nesting };
+            Self { view, predicates: Predicates::new(view)?, labels: Labels::new(view)?, output: 0, nesting };
         for node in (0..view.tree.node_count()).rev().filter(|&node| !view.tree.is_leaf(node)) {
             let deepest = cases.deepest_child(node);
             let depths =
@@ -98,8 +108,8 @@ impl<'a> Cases<'a> {
     }
 
     fn write_prediction(&self, out: &mut Output, node: usize) -> Result<()> {
-        match (self.view.predicted_class(node), &self.labels) {
-            (None, _) => write!(out, "{}", double(self.view.model.node_prediction(node))),
+        match (self.view.predicted_class(node, self.output), &self.labels) {
+            (None, _) => write!(out, "{}", double(self.view.value(node, self.output))),
             (Some(class), Labels::Booleans(labels)) => {
                 write!(out, "{}", if labels[class] { "TRUE" } else { "FALSE" })
             }

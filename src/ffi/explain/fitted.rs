@@ -43,7 +43,8 @@ pub unsafe extern "C" fn cdtree_explain(
 ///
 /// The columns are "node", "rule", "prediction", "rows", "support", "score", "mean", "lift", "weight" and
 /// "weighted_score". They count the training rows if `data` is NULL, and else its rows. If it has neither labels nor
-/// values, the figures that need them are NaN.
+/// values, the figures that need them are NaN. With several outputs, the rules come once for each, and the column
+/// "output" says which.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn cdtree_rules(
     tree: Option<&cdtree_tree>,
@@ -52,9 +53,10 @@ pub unsafe extern "C" fn cdtree_rules(
 ) -> cdtree_status {
     guard(|| {
         put_new(out, || {
+            let outputs = model_of(tree)?.output_count();
             let has_answers = data.is_some_and(|data| data.y_count > 0 || data.weight_count > 0);
             // SAFETY: the header's rule on pointers.
-            let data = data.map(|data| unsafe { data.view(TRAINING) }).transpose()?;
+            let data = data.map(|data| unsafe { data.view(TRAINING, outputs) }).transpose()?;
             let mut rules = with_explainer(tree, |explainer| match data {
                 Some(data) if has_answers => explainer.rules_scored_on(&data),
                 Some(data) => explainer.rules_counted_on(data.x),
@@ -64,6 +66,10 @@ pub unsafe extern "C" fn cdtree_rules(
             Ok(cdtree_columns::default()
                 .with_numbers(&rules, &[("node", INTEGER, |rule| rule.node as f64)])?
                 .with_texts("rule", rules.iter_mut().map(|rule| &mut rule.rule))?
+                .with_numbers(
+                    &rules,
+                    if outputs > 1 { &[("output", INTEGER, |rule| rule.output as f64)] } else { &[] },
+                )?
                 .with_numbers(
                     &rules,
                     &[
@@ -81,7 +87,7 @@ pub unsafe extern "C" fn cdtree_rules(
     })
 }
 
-/// Writes exact path-dependent SHAP values: for each row, for each column, one for each class, or one from a regressor.
+/// Writes exact path-dependent SHAP values: for each row, for each column, one for each class, or for each of a regressor's outputs.
 /// `places` is their number. A row's values and `cdtree_get_expected_value` add up to its probabilities, or its number.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn cdtree_shap_values(
@@ -97,8 +103,8 @@ pub unsafe extern "C" fn cdtree_shap_values(
     })
 }
 
-/// Writes what SHAP values start from: the mean answer over the training weight. `places` is the number of classes, or 1
-/// for a regressor.
+/// Writes what SHAP values start from: the mean answer over the training weight. `places` is the number of classes, or of
+/// a regressor's outputs.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn cdtree_get_expected_value(
     tree: Option<&cdtree_tree>,
@@ -123,7 +129,7 @@ pub unsafe extern "C" fn cdtree_score(
 ) -> cdtree_status {
     guard(|| {
         // SAFETY: the header's rule on pointers.
-        let data = unsafe { required(data, "data")?.view(TRAINING) }?;
+        let data = unsafe { required(data, "data")?.view(TRAINING, model_of(tree)?.output_count()) }?;
         put(score, "score", with_explainer(tree, |explainer| explainer.score(&data))?)
     })
 }
@@ -144,7 +150,7 @@ pub unsafe extern "C" fn cdtree_confusion_matrix(
         let (labels, counts) = (cleared(labels, "labels"), cleared(counts, "counts"));
         let (labels, counts) = (labels?, counts?);
         // SAFETY: the header's rule on pointers.
-        let data = unsafe { required(data, "data")?.view(TRAINING) }?;
+        let data = unsafe { required(data, "data")?.view(TRAINING, model_of(tree)?.output_count()) }?;
         let matrix = with_explainer(tree, |explainer| explainer.confusion_matrix(&data))?;
         put(size, "size", matrix.labels.len())?;
         let copies = (Buffer::copy(&matrix.labels)?, Buffer::copy(&memory::collect(matrix.counts)?)?);

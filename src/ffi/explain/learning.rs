@@ -19,7 +19,7 @@ unsafe fn with_trainer<T>(
     let tree = required(tree, "tree")?;
     // SAFETY: the same contract.
     let (data, listed) =
-        unsafe { (required(data, "data")?.view(TRAINING)?, input(groups, count, "groups")?) };
+        unsafe { (required(data, "data")?.view(TRAINING, tree.outputs)?, input(groups, count, "groups")?) };
     tree.train(&tree.params, Some(listed).filter(|_| !groups.is_null()), |trainer| job(trainer, &data))
 }
 

@@ -66,7 +66,7 @@ pub(super) fn blend<T: Value>(
     workers: &Workers,
 ) -> Result<Array2<T>> {
     let (x, count, width) = (sample.x, rows.len(), sample.x.columns());
-    let columns = workers.map(sample.read_columns(schema), |column| {
+    let columns = workers.map(schema.read_columns(), |column| {
         let cells = rows.iter().map(|&row| T::nearest(x.get(row as usize, column)));
         Ok((column, Ranked::new(cells, schema.columns[column].kind, workers)?))
     })?;

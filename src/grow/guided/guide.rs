@@ -49,7 +49,7 @@ impl<'a> Guide<'a> {
             Limit,
             "guide_rows is {guide_rows}, which makes more than {MAX_ROWS} rows, the limit"
         );
-        let columns = memory::collect(sample.read_columns(table.columns.schema))?;
+        let columns = memory::collect(table.columns.schema.read_columns())?;
         let mut rows = sample.in_value_order(&table.rows_of_x()?, &columns, workers)?;
         let forest = Forest::grow(table, &rows, rules.seed, workers)?;
         let tree = if columns.iter().all(|&column| sample.x.is_single(column)) {

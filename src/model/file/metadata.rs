@@ -1,11 +1,13 @@
 //! The sections that describe the table and the fit.
 
+use std::ops::Range;
+
 use super::bytes::{Reader, Writer};
 use super::{unsupported, valid};
 use crate::data::{Column, ColumnKind, Schema};
 use crate::error::{Error, Result};
-use crate::limits::{MAX_CLASSES, MAX_COLUMNS};
-use crate::model::Tuning;
+use crate::limits::{MAX_CLASSES, MAX_COLUMNS, MAX_OUTPUTS};
+use crate::model::{Output, Tuning};
 use crate::settings::{Params, Setting, SettingValue};
 
 const INTEGER: u8 = 0;
@@ -49,8 +51,50 @@ pub(super) fn read_target(input: &mut Reader, schema: &mut Schema) -> Result<Vec
     (schema.target, schema.class_names) = (input.string()?, input.list(Reader::string)?);
     let classes: Vec<i32> = input.list(Reader::get)?;
     valid!(classes.len() <= MAX_CLASSES, "it has {} classes", classes.len());
-    valid!(classes.is_sorted_by(|a, b| a < b), "its class labels do not rise");
     Ok(classes)
+}
+
+pub(super) fn write_outputs(out: &mut Writer, outputs: &[Output]) -> Result<()> {
+    out.list(outputs, |out, output| out.text(&output.name).and_then(|()| out.put(output.classes.len())))
+}
+
+pub(super) fn read_outputs(input: &mut Reader) -> Result<Vec<Output>> {
+    let mut outputs = input.list(|input| Ok(Output { name: input.string()?, classes: 0..input.get()? }))?;
+    valid!((2..=MAX_OUTPUTS).contains(&outputs.len()), "it lists {} outputs", outputs.len());
+    for index in 1..outputs.len() {
+        let start = outputs[index - 1].classes.end;
+        outputs[index].classes = start..start.saturating_add(outputs[index].classes.end);
+    }
+    Ok(outputs)
+}
+
+/// What the nodes must have answers for.
+#[derive(Clone, Copy)]
+pub(super) struct Answers<'a> {
+    pub classes: usize,
+    /// Empty unless there are several.
+    pub outputs: &'a [Output],
+}
+
+impl<'a> Answers<'a> {
+    pub fn new(labels: &[i32], outputs: &'a [Output]) -> Result<Self> {
+        let answers = Self { classes: labels.len(), outputs };
+        valid!(
+            outputs.last().is_none_or(|last| last.classes.end == labels.len())
+                && outputs.iter().all(|output| output.classes.is_empty() == labels.is_empty()),
+            "its outputs do not make up its classes"
+        );
+        let rise = |own: Range<usize>| labels[own].is_sorted_by(|a, b| a < b);
+        valid!(answers.class_ranges().all(rise), "its class labels do not rise");
+        Ok(answers)
+    }
+
+    /// By output.
+    pub fn class_ranges(self) -> impl ExactSizeIterator<Item = Range<usize>> {
+        let range =
+            move |index: usize| self.outputs.get(index).map_or(0..self.classes, |own| own.classes.clone());
+        (0..self.outputs.len().max(1)).map(range)
+    }
 }
 
 pub(super) fn write_input(out: &mut Writer, schema: &Schema) -> Result<()> {

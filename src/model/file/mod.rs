@@ -16,6 +16,7 @@ use std::io::{self, Read};
 use std::path::Path;
 
 use bytes::{Reader, Writer};
+use metadata::Answers;
 use sections::{Section, Sections};
 
 use super::{Model, Observed};
@@ -56,9 +57,13 @@ impl Model {
         out.append(&MAGIC)?;
         out.put(VERSION)?;
         out.put(0u64)?;
-        let Self { tree, schema, classes, params, .. } = self;
+        let Self { tree, schema, classes, outputs, params, .. } = self;
+        let answers = Answers { classes: classes.len(), outputs };
         out.section(Section::Columns, |out| metadata::write_columns(out, &schema.columns))?;
         out.section(Section::Target, |out| metadata::write_target(out, schema, classes))?;
+        if !outputs.is_empty() {
+            out.section(Section::Outputs, |out| metadata::write_outputs(out, outputs))?;
+        }
         out.section(Section::Input, |out| metadata::write_input(out, schema))?;
         out.section(Section::Settings, |out| metadata::write_settings(out, params))?;
         if let Some(tuning) = self.tuning {
@@ -69,8 +74,8 @@ impl Model {
                 out.list(&self.observed, |out, seen| out.put(seen.to_bits()))
             })?;
         }
-        out.section(Section::Nodes, |out| nodes::write(out, tree, schema, classes.len()))?;
-        out.section(Section::Values, |out| values::write(out, &self.estimates, classes.len()))?;
+        out.section(Section::Nodes, |out| nodes::write(out, tree, schema, answers))?;
+        out.section(Section::Values, |out| values::write(out, &self.estimates, answers))?;
         let length = (out.bytes.len() + CHECKSUM_LEN) as u64;
         out.bytes[HEADER_LEN - size_of::<u64>()..HEADER_LEN].copy_from_slice(&length.to_le_bytes());
         out.put(crc32fast::hash(&out.bytes))?;
@@ -93,13 +98,13 @@ impl Model {
             schema.label_type = input.string()?;
             Ok(classes)
         })?;
+        let outputs = sections.optional(Section::Outputs, metadata::read_outputs)?.unwrap_or_default();
+        let answers = Answers::new(&classes, &outputs)?;
         sections.optional(Section::Input, |input| metadata::read_input(input, &mut schema))?;
         let tuning = sections.optional(Section::Tuning, metadata::read_tuning)?;
-        let tree = sections.required(Section::Nodes, |input| {
-            nodes::read(input, &schema, classes.len(), nodes::read_total)
-        })?;
-        let estimates =
-            sections.required(Section::Values, |input| values::read(input, &tree, classes.len()))?;
+        let tree = sections
+            .required(Section::Nodes, |input| nodes::read(input, &schema, answers, nodes::read_total))?;
+        let estimates = sections.required(Section::Values, |input| values::read(input, &tree, answers))?;
         let observed = sections
             .optional(Section::Observed, |input| input.list(|input| input.get().map(Observed::from_bits)))?;
         valid!(
@@ -107,7 +112,8 @@ impl Model {
             "its section \"observed\" has other columns"
         );
         Ok(Self::with_estimates(tree, schema, classes, params, tuning, estimates)?
-            .with_observed(observed.unwrap_or_default()))
+            .with_observed(observed.unwrap_or_default())
+            .with_outputs(outputs))
     }
 
     /// Writes the model file. An old file at `path` keeps its access rights, and is replaced at once or not at all

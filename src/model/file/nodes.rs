@@ -1,12 +1,15 @@
 //! The tree in the file: every node's summary by index, then every node's split, depth first.
 
+use std::ops::Range;
+
 use super::bytes::{Reader, Writer};
+use super::metadata::Answers;
 use super::{unsupported, valid};
 use crate::data::{ColumnKind, Schema};
 use crate::error::Result;
 use crate::limits::{MAX_MAGNITUDE, MAX_NODES, MAX_ROWS};
 use crate::memory::{self, TryVec};
-use crate::tree::{ClassTotal, Split, Summary, Test, Tree};
+use crate::tree::{ClassTotal, OutputSummary, Split, Summary, Test, Tree};
 
 const LEAF: u8 = 0;
 const THRESHOLD: u8 = 1;
@@ -19,11 +22,11 @@ const SUBSETS: u8 = 5;
 const SLACK: f64 = 1.0 + 1e-6;
 
 /// Checks each node as [`read`] does, so that a faulty one is found before it replaces a good file.
-pub(super) fn write(out: &mut Writer, tree: &Tree, schema: &Schema, classes: usize) -> Result<()> {
+pub(super) fn write(out: &mut Writer, tree: &Tree, schema: &Schema, answers: Answers) -> Result<()> {
     out.put(tree.node_count())?;
     for node in 0..tree.node_count() {
-        check_summary(node, tree.summary(node), classes)?;
-        write_summary(out, tree.summary(node), classes > 0)?;
+        check_summary(node, tree.summary(node), answers)?;
+        write_summary(out, tree.summary(node), answers.classes > 0)?;
     }
     let mut pending = memory::filled(1, 0)?;
     while let Some(node) = pending.pop() {
@@ -44,16 +47,21 @@ pub(super) fn write(out: &mut Writer, tree: &Tree, schema: &Schema, classes: usi
 pub(super) fn read(
     input: &mut Reader,
     schema: &Schema,
-    classes: usize,
+    answers: Answers,
     read_total: impl Fn(&mut Reader) -> Result<ClassTotal>,
 ) -> Result<Tree> {
     let count: usize = input.get()?;
     valid!((1..=MAX_NODES).contains(&count), "it has {count} nodes");
     let mut tree = Tree::default();
-    let mut totals = Vec::new();
+    let (mut totals, mut outputs) =
+        (Vec::new(), memory::filled(answers.outputs.len(), OutputSummary::default())?);
     for node in 0..count {
-        let summary = read_summary(input, classes > 0, &mut totals, &read_total)?;
-        check_summary(node, summary, classes)?;
+        let summary = read_summary(input, answers.classes > 0, &mut totals, &read_total)?;
+        for output in &mut outputs {
+            *output = OutputSummary { impurity: input.get()?, mean: input.get()?, classes: input.get()? };
+        }
+        let summary = Summary { outputs: &outputs, ..summary };
+        check_summary(node, summary, answers)?;
         tree.push(summary)?;
     }
     let mut operands = Operands::default();
@@ -84,13 +92,19 @@ fn write_summary(out: &mut Writer, summary: Summary, classify: bool) -> Result<(
     out.put(summary.rows)?;
     out.put(summary.weight)?;
     out.put(summary.impurity)?;
-    if !classify {
-        return out.put(summary.mean);
+    if classify {
+        out.list(summary.classes, |out, total| {
+            out.put(total.class)?;
+            out.put(total.weight)?;
+            out.put(total.rows)
+        })?;
+    } else {
+        out.put(summary.mean)?;
     }
-    out.list(summary.classes, |out, total| {
-        out.put(total.class)?;
-        out.put(total.weight)?;
-        out.put(total.rows)
+    summary.outputs.iter().try_for_each(|output| {
+        out.put(output.impurity)?;
+        out.put(output.mean)?;
+        out.put(output.classes)
     })
 }
 
@@ -114,18 +128,36 @@ fn read_summary<'a>(
     Ok(summary)
 }
 
+fn check_summary(node: usize, summary: Summary, answers: Answers) -> Result<()> {
+    if !summary.outputs.is_empty() {
+        let listed: u64 = summary.outputs.iter().map(|output| output.classes as u64).sum();
+        let are_in_range = summary.classes.iter().all(|total| total.class < answers.classes);
+        valid!(
+            listed == summary.classes.len() as u64 && are_in_range,
+            "node {node} has outputs that do not make up its classes"
+        );
+        check_output(node, summary, 0..0)?;
+    }
+    summary
+        .each_output()
+        .zip(answers.class_ranges())
+        .try_for_each(|(output, own)| check_output(node, output, own))
+}
+
 /// The bounds are those that training keeps to, and they keep everything that is derived finite.
-fn check_summary(node: usize, summary: Summary, class_count: usize) -> Result<()> {
+fn check_output(node: usize, summary: Summary, own_classes: Range<usize>) -> Result<()> {
     const LARGEST: f64 = MAX_MAGNITUDE * SLACK;
-    let Summary { rows, weight, impurity, mean, classes } = summary;
+    let Summary { rows, weight, impurity, mean, classes, .. } = summary;
     valid!((1..=MAX_ROWS).contains(&rows), "node {node} has {rows} rows");
     valid!(weight > 0.0 && weight <= LARGEST * MAX_ROWS as f64, "node {node} has weight {weight:?}");
     valid!(impurity.abs() <= LARGEST * LARGEST, "node {node} has impurity {impurity:?}");
     valid!(mean.abs() <= LARGEST, "node {node} has mean {mean:?}");
-    if class_count > 0 {
+    if !own_classes.is_empty() {
         valid!(
             classes.is_sorted_by(|a, b| a.class < b.class)
-                && classes.last().is_some_and(|last| last.class < class_count),
+                && [classes.first(), classes.last()]
+                    .iter()
+                    .all(|end| end.is_some_and(|end| own_classes.contains(&end.class))),
             "node {node} has classes that are out of order or range"
         );
         let sum: f64 = classes.iter().map(|total| total.weight).sum();

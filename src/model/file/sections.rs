@@ -10,6 +10,7 @@ named_enum!(
     Section, "section", {
         Columns = "columns",
         Target = "target",
+        Outputs = "outputs",
         Input = "input",
         Settings = "settings",
         Tuning = "tuning",

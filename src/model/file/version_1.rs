@@ -24,7 +24,7 @@ pub(super) fn read(mut input: Reader) -> Result<Model> {
     take_label_type(&mut schema, &classes);
     let params = read_params(input)?;
     let tuning = if input.flag()? { Some(metadata::read_tuning(input)?) } else { None };
-    let tree = nodes::read(input, &schema, classes.len(), |input| {
+    let tree = nodes::read(input, &schema, metadata::Answers::new(&classes, &[])?, |input| {
         Ok(ClassTotal { class: input.get()?, weight: input.get()?, rows: 0 })
     })?;
     valid!(input.is_empty(), "there are bytes after the last node");
