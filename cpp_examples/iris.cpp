@@ -8,13 +8,14 @@ int main(int argc, char **argv) try {
 
     std::vector<Eigen::Index> train, test;
     for (Eigen::Index row = 0; row < iris.rows(); ++row) (row % 3 == 2 ? test : train).push_back(row);
+    const cdtree::Table held_out = iris.subset(test);
 
     cdtree::Classifier tree;
-    tree.set_schema(iris.schema()).set_max_depth(4);
+    tree.set_max_depth(4);
     for (const char *algorithm : {"ID3", "CART", "C4.5"}) {
-        tree.set_algorithm(algorithm).fit(iris.x()(train, Eigen::all), iris.labels()(train));
-        const Eigen::VectorXi predicted = tree.predict(iris.x()(test, Eigen::all));
-        const double accuracy = predicted.cwiseEqual(iris.labels()(test)).cast<double>().mean();
+        tree.set_algorithm(algorithm).fit(iris.subset(train));
+        const Eigen::VectorXi predicted = tree.predict(held_out);
+        const double accuracy = predicted.cwiseEqual(held_out.labels()).cast<double>().mean();
         std::cout << std::left << std::setw(5) << algorithm << "accuracy " << 100 * accuracy << "% on "
                   << test.size() << " held-out flowers, with " << tree.leaf_count() << " leaves\n";
     }

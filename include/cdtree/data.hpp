@@ -23,7 +23,7 @@ template <class To, class From> To convert(From number, const char *name, Eigen:
     using Limits = std::numeric_limits<To>;
     const double wide = static_cast<double>(number);
     const bool fits = wide >= static_cast<double>(Limits::lowest()) &&
-                      wide < static_cast<double>(Limits::max()) + 1 && wide == std::floor(wide);
+                      wide < static_cast<double>((Limits::max)()) + 1 && wide == std::floor(wide);
     if (Limits::is_integer && !std::is_same<To, From>::value && !fits)
         throw Error(CDTREE_ERROR_DATA, std::string(name) + " is " + std::to_string(number) + " at row " +
                                            std::to_string(row) + "; it must be a whole number" +
@@ -32,9 +32,11 @@ template <class To, class From> To convert(From number, const char *name, Eigen:
     return static_cast<To>(number);
 }
 
-/// Whether the cells of an Eigen object are a strided array.
+/// Whether the cells of an Eigen object are a strided array. In Eigen 3.4, `x(seqN(...), seqN(...))` claims
+/// so and has no data(); its evaluator does not.
 template <class X>
-using is_in_memory = std::integral_constant<bool, (X::Flags & Eigen::DirectAccessBit) != 0>;
+using is_in_memory = std::integral_constant<bool, (int(X::Flags) & int(Eigen::internal::evaluator<X>::Flags) &
+                                                   Eigen::DirectAccessBit) != 0>;
 
 /// Keeps a template to the integer types.
 template <class T> using IfInteger = typename std::enable_if<std::is_integral<T>::value>::type;

@@ -1,4 +1,8 @@
 // The C++ classes.
+#ifdef _WIN32
+#include <windows.h>
+#endif
+
 #include <CDTree.hpp>
 #include <RFCSV.hpp>
 
@@ -65,6 +69,16 @@ static void eigen_objects_are_read_in_place() {
     CHECK(has_cells_of(by_col * 2) && has_cells_of(by_row.reverse()) &&
           has_cells_of((by_col * 9).cast<int>()));
     CHECK(has_cells_of(by_row * by_row.transpose()));
+#if EIGEN_VERSION_AT_LEAST(3, 4, 0)
+    const auto every_other = Eigen::seqN(0, 2, 2);
+    CHECK(has_cells_of(by_col(every_other, Eigen::seqN(0, 2))) &&
+          has_cells_of(by_row(every_other, every_other)));
+    CHECK(has_cells_of(by_row(every_other, every_other).array()) &&
+          has_cells_of(by_row(vector<int>{4, 1}, every_other)));
+    cdtree::Frame frame;
+    frame.add("x", X(every_other));
+    CHECK(Classifier().fit(frame, Y(every_other)).node(0).threshold == 2);
+#endif
 }
 
 static void labels_come_in_any_vector() {
