@@ -35,7 +35,11 @@ def _keep(_kind: Any, error: BaseException, traceback: Any) -> None:
 
 
 # One callback serves every build, as cffi advises.
-_CALLBACK = ffi.callback("cdtree_progress", _report, error=1, onerror=_keep)
+try:
+    _CALLBACK = ffi.callback("cdtree_progress", _report, error=1, onerror=_keep)
+except MemoryError:
+    # Hardened systems deny the writable, executable memory that it needs. Calls then run to their end.
+    _CALLBACK = ffi.NULL
 
 
 def check(status: int) -> None:
@@ -62,6 +66,8 @@ def watched(function: Any, tree: Any, *arguments: Any, verbose: bool = False) ->
         _build.bar = tqdm(total=1, desc="cdtree", bar_format="{l_bar}{bar}| {elapsed}<{remaining}")
     try:
         check(function(tree, *arguments))
+        if not _CALLBACK:
+            _report(1.0, None)
     finally:
         bar, _build.bar = _build.bar, None
         if bar is not None:

@@ -1,6 +1,7 @@
 """Threads, Ctrl-C and the progress bar."""
 
 import signal
+import subprocess
 import sys
 import threading
 from concurrent.futures import ThreadPoolExecutor
@@ -120,6 +121,31 @@ def test_n_jobs_does_not_change_the_tree(large):
     trees = [DecisionTreeRegressor(max_depth=6, n_jobs=n).fit(*large) for n in (None, 1, 3, -1, -2)]
     for tree in trees[1:]:
         assert_array_equal(tree.tree_.value, trees[0].tree_.value)
+
+
+WITHOUT_EXECUTABLE_MEMORY = """
+import ctypes, mmap, sys
+
+PR_SET_MDWE = 65
+if ctypes.CDLL(None).prctl(PR_SET_MDWE, *map(ctypes.c_ulong, (1, 0, 0, 0))):
+    sys.exit(77)
+try:
+    mmap.mmap(-1, 4096, prot=mmap.PROT_WRITE | mmap.PROT_EXEC)
+except PermissionError:
+    import cdtree
+
+    tree = cdtree.DecisionTreeClassifier(verbose=True).fit([[1], [2], [3]], ["a", "a", "b"])
+    print(*tree.predict([[0], [9]]))
+"""
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="uses prctl")
+def test_it_runs_where_writable_executable_memory_is_denied():
+    run = subprocess.run([sys.executable, "-c", WITHOUT_EXECUTABLE_MEMORY], capture_output=True, text=True)
+    if run.returncode == 77:
+        pytest.skip("Linux before 6.3 cannot deny such memory")
+    assert (run.returncode, run.stdout) == (0, "a b\n"), run.stderr
+    assert "100%" in run.stderr
 
 
 def test_only_verbose_prints(noisy, capfd):
