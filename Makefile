@@ -3,6 +3,7 @@
 # make test           runs every test and linter
 # make test-postgres  runs the SQL export in PostgreSQL
 # make install        installs into PREFIX, under DESTDIR if that is set
+# make wheel          builds a manylinux wheel into dist
 # make accuracy       prints cross-validated scores beside those of four peers
 # make bench          times cdtree beside its peers
 # make header         regenerates include/cdtree.h from src/ffi
@@ -20,8 +21,7 @@ CFLAGS ?= -O1 -g
 CXXFLAGS ?= -O1 -g
 
 VERSION := $(shell sed -n 's/^version = "\(.*\)"/\1/p' Cargo.toml)
-# The oldest release whose programs run with this library. It rises only if a C call or struct changes or goes.
-ABI := 0.1
+ABI := $(shell sed -n 's/^abi = "\(.*\)"/\1/p' Cargo.toml)
 STATIC := $(CARGO_TARGET_DIR)/release/libcdtree.a
 SHARED := build/lib/libcdtree.so.$(VERSION)
 SYSTEM_LIBS := -lpthread -ldl -lm
@@ -31,22 +31,47 @@ HEADERS := $(wildcard include/*.h include/*.hpp include/cdtree/*.hpp)
 WARNINGS := -Wall -Wextra -Wconversion -Wshadow -pedantic -Werror
 EIGEN = $(patsubst -I%,-isystem %,$(shell pkg-config --cflags eigen3))
 COMPILE_C = $(CC) -std=c99 $(WARNINGS) $(CFLAGS) -Iinclude
-COMPILE_CXX = $(CXX) -std=c++11 $(WARNINGS) $(CXXFLAGS) -Iinclude $(EIGEN)
+OLDEST_CXX = $(shell pkg-config --atleast-version=5 eigen3 && echo c++14 || echo c++11)
+COMPILE_CXX = $(CXX) -std=$(OLDEST_CXX) $(WARNINGS) $(CXXFLAGS) -Iinclude $(EIGEN)
 LINK = $(LDFLAGS) -Lbuild/lib -lcdtree -Wl,-rpath,'$$ORIGIN/../lib' $(SYSTEM_LIBS)
 
-.PHONY: all accuracy demo test install header settings picture bench-cpp clean tools test-tools lint test-rust
+# The kernels take most of a build, once for each instruction set. This compiles only the set that will run.
+THIS_CPU := -Ctarget-cpu=native
+# Runs a command that compiles the crate to check its packaging and not its speed. Such commands share their outputs,
+# so they take turns.
+UNOPTIMISED = mkdir -p build && CARGO_TARGET_DIR=$(abspath build/unoptimised) CARGO_PROFILE_RELEASE_OPT_LEVEL=0 \
+	RUSTFLAGS=$(THIS_CPU) flock build/unoptimised.lock
+
+ifneq ($(filter test,$(MAKECMDGOALS)),)
+# More jobs than cores, since some wait for a download or a lock.
+MAKEFLAGS += --jobs=$(shell expr $$(nproc) + 2) --output-sync=target
+export CARGO_INCREMENTAL ?= 0
+export CARGO_PROFILE_DEV_DEBUG ?= 0
+endif
+# Cargo would look for make's jobserver, which is closed to it.
+unexport MAKEFLAGS MFLAGS
+
+.PHONY: all accuracy demo test install header settings picture bench-cpp clean c-tools tools tools-if-allowed test-tools lint test-rust
 .DELETE_ON_ERROR:
 
 all: $(STATIC) $(SHARED)
 
-tools:
-	@packaging/need gcc g++ pkg-config libeigen3-dev
+c-tools:
+	@packaging/need gcc
+
+CXX_PACKAGES := g++ pkg-config libeigen3-dev
+
+tools: c-tools
+	@packaging/need $(CXX_PACKAGES)
+
+tools-if-allowed: c-tools
+	@packaging/need $(CXX_PACKAGES) || echo "Going on without them: only C++ programs need Eigen."
 
 test-tools: tools
-	@packaging/need cmake git graphviz locales nodejs npm python3-venv valgrind
+	@packaging/need cmake fonts-wqy-microhei git graphviz locales nodejs npm python3-venv valgrind
 
 # Cargo runs only when a source has changed, so `make && sudo make install` needs no Rust for root.
-$(STATIC): $(RUST_SOURCES) | tools
+$(STATIC): $(RUST_SOURCES) | c-tools
 	$(CARGO) build --release --locked
 	@touch $@
 
@@ -59,7 +84,7 @@ $(SHARED): $(STATIC) packaging/exports.map
 	ln -sf $(@F) $(@D)/libcdtree.so.$(ABI)
 	ln -sf $(@F) $(@D)/libcdtree.so
 
-build/examples/%: cpp_examples/%.cpp $(HEADERS) | $(SHARED)
+build/examples/%: cpp_examples/%.cpp $(HEADERS) | $(SHARED) tools
 	@mkdir -p $(@D)
 	$(COMPILE_CXX) $< -o $@ $(LINK)
 
@@ -70,7 +95,7 @@ build/examples/%: cpp_examples/%.c $(HEADERS) | $(SHARED)
 demo: build/examples/iris
 	@$< cpp_examples/data/iris.csv
 
-build/benches/%: benches/%.cpp $(HEADERS) | $(SHARED)
+build/benches/%: benches/%.cpp $(HEADERS) | $(SHARED) tools
 	@mkdir -p $(@D)
 	$(COMPILE_CXX) -O2 $< -o $@ $(LINK)
 
@@ -97,9 +122,9 @@ ABSOLUTE_PREFIX = $(shell realpath -ms "$(PREFIX)")
 ROOT = $(DESTDIR)$(ABSOLUTE_PREFIX)
 FILL_IN = sed -e 's|@PREFIX@|$(ABSOLUTE_PREFIX)|; s|@LIBDIR@|$(LIBDIR)|; s|@SYSTEM_LIBS@|$(SYSTEM_LIBS)|' \
 	-e 's|@VERSION@|$(VERSION)|; s|@ABI@|$(ABI)|; s|@LIB_TO_PREFIX@|$(shell realpath -ms --relative-to=/$(LIBDIR) /)|' \
-	-e '/^prefix=/s| |\\ |g'
+	-e 's|@EIGEN_CFLAGS@|$(shell pkg-config --silence-errors --cflags eigen3)|' -e '/^prefix=/s| |\\ |g'
 
-install: all
+install: all tools-if-allowed
 	install -Dm644 -t "$(ROOT)/include" $(wildcard include/*.h include/*.hpp)
 	install -Dm644 -t "$(ROOT)/include/cdtree" include/cdtree/*.hpp
 	install -Dm644 -t "$(ROOT)/share/doc/cdtree" LICENSE-APACHE LICENSE-MIT
@@ -120,11 +145,14 @@ lint: | tools
 	$(CARGO) clippy --locked --all-targets -- --deny warnings
 	RUSTDOCFLAGS="--deny warnings" $(CARGO) doc --locked --no-deps
 
+# The unit tests run under AddressSanitizer, in test-unit.
 test-rust: | test-tools
-	$(CARGO) test --locked
+	$(CARGO) test --locked --test '*'
+	$(CARGO) test --locked --doc
 
 include tests/native.mk
 include python/python.mk
 include benches/bench.mk
 
-test: test-tools lint test-rust test-native test-install test-python
+# The longest chains come first.
+test: test-rust all test-unit test-python test-install test-native lint

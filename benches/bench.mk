@@ -1,9 +1,10 @@
 # The speed benchmarks of docs/benchmarks.md, which the Makefile includes.
 
 .PHONY: bench bench-peers bench-costs bench-one-row bench-cpp-peers
-.NOTPARALLEL: bench
 
-bench: bench-peers bench-costs bench-one-row bench-cpp-peers
+# One at a time, whatever --jobs says.
+bench:
+	$(MAKE) bench-peers bench-costs bench-one-row bench-cpp-peers
 
 bench-peers: python-package
 	$(VENV)/bin/python $(PIP_INSTALL) -r benches/requirements.txt
@@ -12,7 +13,7 @@ bench-peers: python-package
 bench-costs: | tools
 	$(CARGO) bench --locked --bench costs
 
-build/benches/one_row: benches/one_row.cpp benches/clusters.hpp $(HEADERS) | $(SHARED)
+build/benches/one_row: benches/one_row.cpp benches/clusters.hpp $(HEADERS) | $(SHARED) tools
 	@mkdir -p $(@D)
 	$(COMPILE_CXX) -O2 -DNDEBUG $< -o $@ $(LINK)
 
@@ -25,7 +26,7 @@ MLPACK_PREFIX ?= build/mlpack
 $(MLPACK_PREFIX)/include/mlpack.hpp:
 	micromamba create --yes --quiet --prefix $(abspath $(MLPACK_PREFIX)) --channel conda-forge mlpack cereal ensmallen
 
-build/benches/cpp_peers: benches/cpp_peers.cpp benches/clusters.hpp $(HEADERS) $(MLPACK_PREFIX)/include/mlpack.hpp | $(SHARED)
+build/benches/cpp_peers: benches/cpp_peers.cpp benches/clusters.hpp $(HEADERS) $(MLPACK_PREFIX)/include/mlpack.hpp | $(SHARED) tools
 	@packaging/need libopencv-ml-dev
 	@mkdir -p $(@D)
 	$(COMPILE_CXX) -std=c++17 -O3 -DNDEBUG -fopenmp -DARMA_DONT_USE_WRAPPER -DARMA_DONT_USE_BLAS -DARMA_DONT_USE_LAPACK \

@@ -1,17 +1,62 @@
-# Declares a SHARED or STATIC library that cargo built. Further arguments go to add_library.
-function(cdtree_import target kind library headers)
-  add_library(${target} ${kind} IMPORTED ${ARGN})
-  set_target_properties(${target} PROPERTIES IMPORTED_LOCATION "${library}" INTERFACE_INCLUDE_DIRECTORIES "${headers}")
-  if(kind STREQUAL "STATIC")
-    target_link_libraries(${target} INTERFACE pthread ${CMAKE_DL_LIBS} m)
+# Names the libraries' files on this platform, and the system's libraries that the static one needs.
+macro(cdtree_platform abi)
+  set(cdtree_static_file libcdtree.a)
+  set(cdtree_import_file "")
+  if(WIN32)
+    set(cdtree_shared_file cdtree.dll)
+    set(cdtree_system_libs kernel32 ntdll userenv ws2_32 dbghelp)
+    if(MINGW)
+      set(cdtree_import_file libcdtree.dll.a)
+    else()
+      set(cdtree_static_file cdtree.lib)
+      set(cdtree_import_file cdtree.dll.lib)
+      list(APPEND cdtree_system_libs legacy_stdio_definitions)
+    endif()
+  elseif(APPLE)
+    set(cdtree_shared_file libcdtree.dylib)
+    set(cdtree_soname @rpath/libcdtree.dylib)
+    set(cdtree_system_libs iconv)
+  else()
+    set(cdtree_shared_file libcdtree.so.${abi})
+    set(cdtree_soname ${cdtree_shared_file})
+    set(cdtree_system_libs pthread ${CMAKE_DL_LIBS} m)
   endif()
-  # Only the C++ headers need Eigen, so a C project works without it.
+endmacro()
+
+# Sets `out` to Eigen's folders, if it is found. Only the C++ headers need it, so a C project works without.
+# Its target would not be visible to a parent project.
+macro(cdtree_find_eigen out)
+  set(${out} "")
   if(NOT TARGET Eigen3::Eigen)
     find_package(Eigen3 QUIET NO_MODULE)
   endif()
   if(TARGET Eigen3::Eigen)
-    # Its folders, since the target itself is not visible to a parent project.
-    get_target_property(eigen_headers Eigen3::Eigen INTERFACE_INCLUDE_DIRECTORIES)
-    target_include_directories(${target} INTERFACE ${eigen_headers})
+    get_target_property(${out} Eigen3::Eigen INTERFACE_INCLUDE_DIRECTORIES)
+  endif()
+endmacro()
+
+# Declares the targets `shared` and `static`. A DLL lies in `dlls`. Further arguments go to add_library.
+function(cdtree_import shared static abi libraries dlls headers)
+  cdtree_platform(${abi})
+  cdtree_find_eigen(eigen_headers)
+  add_library(${shared} SHARED IMPORTED ${ARGN})
+  add_library(${static} STATIC IMPORTED ${ARGN})
+  if(WIN32)
+    set_target_properties(${shared} PROPERTIES
+      IMPORTED_LOCATION "${dlls}/${cdtree_shared_file}" IMPORTED_IMPLIB "${libraries}/${cdtree_import_file}")
+  else()
+    set_target_properties(${shared} PROPERTIES
+      IMPORTED_LOCATION "${libraries}/${cdtree_shared_file}" IMPORTED_SONAME ${cdtree_soname})
+  endif()
+  set_target_properties(${static} PROPERTIES
+    IMPORTED_LOCATION "${libraries}/${cdtree_static_file}" INTERFACE_LINK_LIBRARIES "${cdtree_system_libs}")
+  set_property(TARGET ${shared} ${static} PROPERTY INTERFACE_INCLUDE_DIRECTORIES "${headers}" ${eigen_headers})
+  # Apple's compiler long defaulted to C++98.
+  if(CMAKE_CXX_COMPILER_LOADED)
+    set(standard cxx_std_11)
+    if(Eigen3_VERSION VERSION_GREATER_EQUAL 5)
+      set(standard cxx_std_14)
+    endif()
+    set_property(TARGET ${shared} ${static} PROPERTY INTERFACE_COMPILE_FEATURES ${standard})
   endif()
 endfunction()

@@ -13,7 +13,7 @@ read -ra eigen <<<"$(pkg-config --cflags eigen3)"
 
 # Edits the program with the sed script, and expects the pattern as its accuracy.
 expect() {
-    sed "$1" $main | "${CXX:-c++}" -std=c++11 -Iinclude "${eigen[@]}" -x c++ - -o build/blog/run/main \
+    sed "$1" $main | "${CXX:-c++}" -std="${STANDARD:-c++11}" -Iinclude "${eigen[@]}" -x c++ - -o build/blog/run/main \
         -Lbuild/lib -lcdtree -Wl,-rpath,"$PWD/build/lib"
     (cd build/blog/run && ./main) | grep -E "：$2[0-9.]*%"
 }
