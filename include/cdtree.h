@@ -981,6 +981,10 @@ enum cdtree_status cdtree_frame_get_values(const struct cdtree_frame *frame,
  * guide_rows = 0: int, at least 0
  *     For each training row, how many synthetic rows help to choose the splits; 0 is off. A small forest
  *     labels them. The nodes' values still come from the training rows alone. For CART or auto only.
+ * lookahead = 0: int, at least 0
+ *     How many splits a node tries, judging each by the subtree that it leads to; 0 is greedy, and 1 only
+ *     refines the greedy tree. It seeks the fewest errors, or the least cost or regression loss, within the
+ *     limits. For C4.5 or CART or auto only.
  * seed = 0: int
  *     Seeds the draws of `max_features`, of `splitter`, of `guide_rows` and of the folds of `"auto"`.
  * max_bin = 0: int, at least 0

@@ -45,6 +45,7 @@ impl Data<'_> {
             (params.monotonic_cst.iter().any(|&direction| direction != 0.0), "monotonic_cst"),
             (!params.cost_matrix.is_empty(), "cost_matrix"),
             (params.guide_rows > 0, "guide_rows"),
+            (params.lookahead > 0, "lookahead"),
         ];
         for (is_used, name) in for_one_output {
             let outputs = sample.output_count();
@@ -147,7 +148,7 @@ impl<'a> Recipe<'a> {
                 seed: params.seed,
                 requirements: Arc::new(params.requirements()?),
             },
-            grower: if params.guide_rows > 0 { Grower::Guided(params.guide_rows) } else { Grower::Greedy },
+            grower: Grower { guide_rows: params.guide_rows, lookahead: params.lookahead },
             passes: memory::collect(passes.into_iter().flatten())?,
             shrinkage: params.shrinkage,
         })

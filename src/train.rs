@@ -129,6 +129,7 @@ impl<'a, 'v> Trainer<'a, 'v> {
             algorithm: Algorithm::Id3,
             criterion: None,
             guide_rows: 0,
+            lookahead: 0,
             splitter: SplitChoice::Best,
             monotonic_cst: Vec::new(),
             ..self.params.clone()
@@ -273,6 +274,7 @@ mod tests {
             checks(2, None, Params { guide_rows: 2, ..to_depth(Algorithm::Cart, 99) })
                 >= 12 * grown + 3 * ROWS
         );
+        assert!(checks(2, None, Params { lookahead: 4, ..to_depth(Algorithm::Cart, 4) }) >= encoding + 300);
         assert!(checks(2, None, Params { guide_rows: 1, ..to_depth(Algorithm::Auto, 3) }) >= 60 * grown);
     }
 }

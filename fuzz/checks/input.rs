@@ -16,6 +16,7 @@ pub const INTEGER_SETTINGS: &[&CStr] = &[
     c"min_samples_leaf",
     c"max_features",
     c"guide_rows",
+    c"lookahead",
     c"seed",
     c"max_bin",
     c"subtree_raising",

@@ -39,6 +39,7 @@ public:
     Self &set_max_features(double share) { return set_double("max_features", share); }
     Self &set_max_features(const std::string &rule) { return set_word("max_features", rule); }
     Self &set_guide_rows(int64_t rows) { return set_int("guide_rows", rows); }
+    Self &set_lookahead(int64_t splits) { return set_int("lookahead", splits); }
     Self &set_seed(uint64_t seed) { return set_int("seed", static_cast<int64_t>(seed)); }
     Self &set_ccp_alpha(double alpha) { return set_double("ccp_alpha", alpha); }
     Self &set_shrinkage(double strength) { return set_double("shrinkage", strength); }

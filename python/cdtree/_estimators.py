@@ -39,6 +39,9 @@ class DecisionTreeClassifier(ClassifierMixin, BaseDecisionTree):
         Divides each step from a parent's value to its child's by `1 + shrinkage / parent's weight`.
     guide_rows : int
         CART: for each training row, how many synthetic rows, labelled by a forest, help to choose splits.
+    lookahead : int
+        CART and C4.5: how many splits a node tries, judging each by the subtree that it leads to; 0 is
+        greedy. With `max_depth` or `max_leaf_nodes`, 16 comes close to the best tree of that size.
     discretiser : {"bisection", "optimal", "kmeans"}
         ID3: how the intervals are found.
     confidence : float or None
@@ -76,6 +79,7 @@ class DecisionTreeClassifier(ClassifierMixin, BaseDecisionTree):
         min_info_gain: float = 0.0,
         shrinkage: float = 0.0,
         guide_rows: int = 0,
+        lookahead: int = 0,
         class_weight: Mapping[Any, float] | Sequence[Mapping[Any, float]] | str | None = None,
         discretiser: str = "bisection",
         confidence: float | None = 0.25,
@@ -103,6 +107,7 @@ class DecisionTreeClassifier(ClassifierMixin, BaseDecisionTree):
         self.min_info_gain = min_info_gain
         self.shrinkage = shrinkage
         self.guide_rows = guide_rows
+        self.lookahead = lookahead
         self.class_weight = class_weight
         self.discretiser = discretiser
         self.confidence = confidence
@@ -170,6 +175,7 @@ class DecisionTreeRegressor(RegressorMixin, BaseDecisionTree):
         min_info_gain: float = 0.0,
         shrinkage: float = 0.0,
         guide_rows: int = 0,
+        lookahead: int = 0,
         quantile: float = 0.5,
         categorical_features: Any = None,
         n_jobs: int | None = None,
@@ -192,6 +198,7 @@ class DecisionTreeRegressor(RegressorMixin, BaseDecisionTree):
         self.min_info_gain = min_info_gain
         self.shrinkage = shrinkage
         self.guide_rows = guide_rows
+        self.lookahead = lookahead
         self.quantile = quantile
         self.categorical_features = categorical_features
         self.n_jobs = n_jobs

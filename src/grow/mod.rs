@@ -5,4 +5,5 @@ mod depth_first;
 pub(crate) mod greedy;
 pub(crate) mod grower;
 mod guided;
+mod lookahead;
 mod step;

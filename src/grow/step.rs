@@ -8,7 +8,7 @@ use crate::split::splitter::{self, BestSplit, Path, Splitter};
 use crate::table::columns::Columns;
 use crate::table::divide::{Context, Division};
 use crate::table::node::NodeRows;
-use crate::tree::{Tree, heaviest};
+use crate::tree::{Split, Tree, heaviest};
 use crate::workers::Workers;
 
 /// The fewest cells in a node that threads work on together.
@@ -25,9 +25,9 @@ pub(super) struct OpenLeaf<'a> {
 /// What one thread needs for a step.
 #[derive(Default)]
 pub(super) struct Scratch {
-    search: splitter::Scratch,
+    pub search: splitter::Scratch,
     brancher: Brancher,
-    division: Division,
+    pub division: Division,
 }
 
 impl Scratch {
@@ -42,8 +42,11 @@ pub(super) struct Stepper<'a> {
     pub splitter: Splitter<'a>,
     pub columns: &'a Columns<'a>,
     pub workers: &'a Workers,
-    rules: &'a Rules,
+    pub rules: &'a Rules,
     pub total_rows: usize,
+    total_weight: f64,
+    /// Whether splits may come from elsewhere than `splitter`, so that each must be held against every limit.
+    pub checks_limits: bool,
 }
 
 impl<'a> Stepper<'a> {
@@ -54,6 +57,8 @@ impl<'a> Stepper<'a> {
             workers,
             rules,
             total_rows: root.statistics.rows,
+            total_weight: root.statistics.weight,
+            checks_limits: false,
         }
     }
 
@@ -67,6 +72,34 @@ impl<'a> Stepper<'a> {
     /// information. Returns the number of leaves that it became.
     pub fn split<'n>(
         &self,
+        leaf: OpenLeaf<'n>,
+        split: &BestSplit,
+        scratch: &mut Scratch,
+        tree: &mut Tree,
+        open: &mut Vec<OpenLeaf<'n>>,
+    ) -> Result<usize> {
+        let branches = scratch.division.branches.scratch(leaf.rows.statistics.rows)?;
+        scratch.brancher.assign(self.columns, &leaf.rows, split, branches)?;
+        self.divide(leaf, split, scratch, tree, open)
+    }
+
+    /// The same for a split of another tree, if it parts these rows.
+    pub fn split_like<'n>(
+        &self,
+        leaf: OpenLeaf<'n>,
+        split: Split,
+        scratch: &mut Scratch,
+        tree: &mut Tree,
+        open: &mut Vec<OpenLeaf<'n>>,
+    ) -> Result<usize> {
+        scratch.forget_histogram();
+        let branches = scratch.division.branches.scratch(leaf.rows.statistics.rows)?;
+        let own = scratch.brancher.assign_like(self.columns, &leaf.rows, leaf.path, split, branches)?;
+        own.map_or(Ok(1), |split| self.divide(leaf, &split, scratch, tree, open))
+    }
+
+    fn divide<'n>(
+        &self,
         OpenLeaf { index, path, mut rows }: OpenLeaf<'n>,
         split: &BestSplit,
         Scratch { search, brancher, division }: &mut Scratch,
@@ -75,10 +108,13 @@ impl<'a> Stepper<'a> {
     ) -> Result<usize> {
         let context =
             Context { columns: self.columns, workers: self.workers, is_shared: self.is_shared(&rows) };
-        brancher.assign(self.columns, &rows, split, division.branches.scratch(rows.statistics.rows)?)?;
         division.sum_up(&mut rows, split.branch_count(), self.rules.loss, context)?;
         let children = division.summaries();
-        if !self.rules.limits.gains_enough_information(tree.summary(index), children.clone()) {
+        let is_allowed = match self.checks_limits {
+            true => self.rules.allow(tree.summary(index), children.clone(), path.depth, self.total_weight),
+            false => self.rules.limits.gains_enough_information(tree.summary(index), children.clone()),
+        };
+        if !is_allowed {
             return Ok(1);
         }
         let (first_child, heaviest) =
@@ -107,7 +143,7 @@ impl<'a> Stepper<'a> {
 
     /// Whether threads share the node's columns, because there are too few other nodes to keep them busy.
     #[inline]
-    fn is_shared(&self, node: &NodeRows) -> bool {
+    pub fn is_shared(&self, node: &NodeRows) -> bool {
         let (rows, threads) = (node.statistics.rows, self.workers.threads());
         let is_alone = self.rules.limits.max_leaf_nodes.is_some() || rows * threads > self.total_rows;
         threads > 1 && is_alone && rows * self.columns.width() >= SHARED_CELLS

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::monotonic;
+use super::monotonic::{self, Bounds};
 use super::requirements::Requirements;
 use super::y::{Task, row_weight};
 use crate::error::Result;
@@ -26,10 +26,21 @@ impl Estimates {
     /// Classes that tie but for rounding get one probability, so the prediction is the first of the likeliest
     /// unless there are costs.
     pub fn new(tree: &Tree, task: Task, shrinkage: f64, requirements: &Requirements) -> Result<Self> {
+        Self::within(Bounds::NONE, tree, task, shrinkage, requirements)
+    }
+
+    /// For a subtree, whose ancestors' constraints leave it these `bounds`.
+    pub fn within(
+        bounds: Bounds,
+        tree: &Tree,
+        task: Task,
+        shrinkage: f64,
+        requirements: &Requirements,
+    ) -> Result<Self> {
         let shrinkage = shrinkage * row_weight(tree.summary(0).weight, tree.summary(0).rows);
         let mut estimates = Self::with_uneven_ties(tree, task, shrinkage)?;
         if !requirements.directions.is_empty() {
-            estimates.make_monotonic(tree, task, &requirements.directions)?;
+            estimates.make_monotonic(tree, task, &requirements.directions, bounds)?;
         }
         let Task::Classes(classes) = task else { return Ok(estimates) };
         let (outputs, is_dense) = (estimates.outputs, estimates.starts.is_empty());
@@ -58,16 +69,16 @@ impl Estimates {
         Ok(estimates)
     }
 
-    fn make_monotonic(&mut self, tree: &Tree, task: Task, directions: &[f64]) -> Result<()> {
+    fn make_monotonic(&mut self, tree: &Tree, task: Task, directions: &[f64], bounds: Bounds) -> Result<()> {
         match task {
-            Task::Numbers => monotonic::enforce(tree, directions, &mut self.predictions)?,
+            Task::Numbers => monotonic::enforce(tree, directions, bounds, &mut self.predictions)?,
             Task::Classes(2) => {
                 let mut shares = memory::collect((0..tree.node_count()).map(|node| {
                     let mut both = [0.0; 2];
                     self.probabilities(tree, node, &mut both);
                     both[1]
                 }))?;
-                monotonic::enforce(tree, directions, &mut shares)?;
+                monotonic::enforce(tree, directions, bounds, &mut shares)?;
                 // Ties are evened here, in a way that keeps the order of the shares.
                 let even = |share: f64| if (share - 0.5).abs() < 1e-11 { 0.5 } else { share };
                 let pairs = shares.into_iter().map(even).flat_map(|share| [1.0 - share, share]);

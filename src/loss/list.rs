@@ -6,6 +6,7 @@ macro_rules! losses {
         classes: { $($(#[$class_doc:meta])* $class:ident = $class_name:literal in $class_file:ident,)+ }
         numbers: { $($(#[$number_doc:meta])* $number:ident = $number_name:literal in $number_file:ident,)+ }
         quantiles: { $($(#[$quantile_doc:meta])* $quantile:ident = $quantile_name:literal times $scale:literal,)+ }
+        inner: { $inner_class:ident in $inner_class_file:ident, $inner_number:ident in $inner_number_file:ident, }
     ) => {
         use definition::{ClassLoss as _, NumberLoss as _};
         use sums::{Real, Sums, Totals};
@@ -23,12 +24,14 @@ macro_rules! losses {
         #[derive(Clone, Copy, Debug, PartialEq)]
         pub(crate) enum ClassCriterion {
             $($class,)+
+            $inner_class,
         }
 
         /// Leads to a [`NumberLoss`](definition::NumberLoss).
         #[derive(Clone, Copy, Debug, PartialEq)]
         pub(crate) enum NumberCriterion {
             $($number,)+
+            $inner_number,
         }
 
         impl Criterion {
@@ -45,7 +48,7 @@ macro_rules! losses {
             }
         }
 
-        list::losses!(@forward ClassCriterion [$($class_file::$class)+] {
+        list::losses!(@forward ClassCriterion [$($class_file::$class)+ $inner_class_file::$inner_class] {
             impurity[](weights: impl Iterator<Item = f64>, total: f64) -> f64;
             gain[V: Real](node: Totals, left: Sums<V>) -> V;
             bound[V: Real](node: Totals, left: Sums<V>, block: Sums<V>) -> V;
@@ -53,7 +56,7 @@ macro_rules! losses {
             weighted_impurity[](total: f64, class_terms: f64) -> f64;
             plain_saving[](squared_error: f64) -> f64;
         });
-        list::losses!(@forward NumberCriterion [$($number_file::$number)+] {
+        list::losses!(@forward NumberCriterion [$($number_file::$number)+ $inner_number_file::$inner_number] {
             impurity[](mean: f64, variance: f64, rows: impl ExactSizeIterator<Item = (f64, f64)>) -> f64;
             gain[V: Real](node: Totals, left: Sums<V>) -> V;
             bound[V: Real](node: Totals, left: Sums<V>, block: Sums<V>) -> V;

@@ -12,8 +12,10 @@ pub(crate) mod y;
 
 pub(crate) mod entropy;
 pub(crate) mod gini;
+pub(crate) mod misclassification;
 mod poisson;
 pub(crate) mod quantile;
+mod regret;
 mod squared_error;
 
 list::losses! {
@@ -35,4 +37,6 @@ list::losses! {
         /// The pinball loss of the `quantile` setting.
         Quantile = "quantile" times 1.0,
     }
+    // Lookahead searches by these two, which are no criteria.
+    inner: { Misclassification in misclassification, Regret in regret, }
 }

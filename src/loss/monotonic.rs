@@ -64,8 +64,8 @@ pub(crate) fn value(rows: Summary) -> f64 {
 
 /// Moves each of a two-way tree's `values` into its bounds. Splits on free columns may leave them, and
 /// shrinkage and guided growth change the values after the splits were chosen.
-pub(super) fn enforce(tree: &Tree, directions: &[f64], values: &mut [f64]) -> Result<()> {
-    let mut bounds = memory::filled(tree.node_count(), Bounds::NONE)?;
+pub(super) fn enforce(tree: &Tree, directions: &[f64], root: Bounds, values: &mut [f64]) -> Result<()> {
+    let mut bounds = memory::filled(tree.node_count(), root)?;
     for node in 0..tree.node_count() {
         values[node] = bounds[node].clamp(values[node]);
         let Some(Split { column, test, .. }) = tree.split(node) else { continue };

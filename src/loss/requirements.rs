@@ -41,7 +41,7 @@ impl Costs {
     }
 
     /// A class that training never saw costs the most, whatever the decision.
-    fn of(&self, class: usize, decision: usize) -> f64 {
+    pub fn of(&self, class: usize, decision: usize) -> f64 {
         self.matrix.get(class * self.classes + decision).copied().unwrap_or(1.0)
     }
 }

@@ -1,6 +1,6 @@
 //! What follows from the settings together: whether they are valid, which are unused, and the criterion.
 
-use super::choices::{Algorithm, Discretiser};
+use super::choices::{Algorithm, Discretiser, SplitChoice};
 use super::setting::Setting;
 use super::table::Params;
 use crate::error::{Result, ensure};
@@ -91,6 +91,11 @@ impl Params {
                 setting.scope_text()
             );
         }
+        ensure!(
+            self.lookahead == 0 || self.splitter == SplitChoice::Best,
+            Parameter,
+            "lookahead does not apply to splitter random, since it searches for the best splits"
+        );
         if self.algorithm == Algorithm::Id3 {
             ensure!(
                 self.max_bin != 1,

@@ -47,6 +47,10 @@ settings! {
     /// them. The nodes' values still come from the training rows alone.
     guide_rows: usize = 0, AtLeast(0), Scope::ALL.under(&[Cart, Auto]).strict();
 
+    /// How many splits a node tries, judging each by the subtree that it leads to; 0 is greedy, and 1 only refines
+    /// the greedy tree. It seeks the fewest errors, or the least cost or regression loss, within the limits.
+    lookahead: usize = 0, AtLeast(0), Scope::ALL.under(&[C45, Cart, Auto]).strict();
+
     /// Seeds the draws of `max_features`, of `splitter`, of `guide_rows` and of the folds of `"auto"`.
     seed: u64 = 0, Any, Scope::ALL;
 

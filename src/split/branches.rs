@@ -1,13 +1,13 @@
 //! Turns a node's best split into a branch for each of its rows, and into the test that the tree keeps.
 
-use super::splitter::BestSplit;
+use super::splitter::{BestSplit, Path};
 use super::threshold;
 use crate::error::Result;
 use crate::kernels::candidates::Cut;
 use crate::kernels::codes::{Coded, MAX_BINS};
 use crate::kernels::entry::{self, Entry};
 use crate::kernels::lanes::set_bits;
-use crate::memory::TryVec;
+use crate::memory::{self, TryVec};
 use crate::table::columns::{Columns, Scale, Store};
 use crate::table::node::NodeRows;
 use crate::tree::{Split, Test, Tree};
@@ -60,6 +60,48 @@ impl Brancher {
             _ => self.by_list(columns, node, split, branches)?,
         };
         Ok(())
+    }
+
+    /// As [`assign`](Self::assign), for a split that was chosen on other rows. Returns it in this node's terms, unless
+    /// it leaves a row without a branch or a branch without a value.
+    pub fn assign_like(
+        &mut self,
+        columns: &Columns,
+        node: &NodeRows,
+        path: Path,
+        split: Split,
+        branches: &mut [u32],
+    ) -> Result<Option<BestSplit>> {
+        let (mut lower, mut upper, column) = (f64::NEG_INFINITY, f64::INFINITY, split.column);
+        self.groups.clear();
+        self.missing = None;
+        for (slot, &row) in branches.iter_mut().zip(&*node.rows.live) {
+            let value = columns.value(row, column) + 0.0;
+            let Some(branch) = split.branch(value) else { return Ok(None) };
+            *slot = branch as u32;
+            if value.is_nan() {
+                self.missing = Some(branch);
+            } else if let Test::Threshold(_) | Test::Present = split.test {
+                lower = lower.max(if branch == 0 { value } else { f64::NEG_INFINITY });
+                upper = upper.min(if branch == 0 { f64::INFINITY } else { value });
+            } else if let Err(place) = self.groups.binary_search_by(|group| group.0.total_cmp(&value)) {
+                self.groups.try_reserve(1)?;
+                self.groups.insert(place, (value, *slot));
+            }
+        }
+        self.neighbours = Neighbours::Values([lower, upper]);
+        let has_branch = |branch| self.groups.iter().any(|group| group.1 == branch);
+        let cut = match split.test {
+            Test::Threshold(_) if lower.is_finite() && upper.is_finite() => {
+                Cut::Before { place: 0, missing_left: split.missing == 0 }
+            }
+            Test::Present if lower.is_finite() && self.missing.is_some() => Cut::Present,
+            Test::Subsets { .. } if has_branch(0) && has_branch(1) => Cut::Subsets,
+            Test::Categories(codes) if codes.len() == self.groups.len() => Cut::Multiway,
+            _ => return Ok(None),
+        };
+        let branches = memory::collect(self.groups.iter().map(|group| group.1))?;
+        Ok(Some(BestSplit { column, cut, gain: 0.0, branches, is_charged: path.is_charged }))
     }
 
     /// Gives `node` the split that was last assigned, at the latest by [`finish_splits`](Self::finish_splits). Its

@@ -60,16 +60,23 @@ impl Limits {
             || information_gain(parent, children) + TIE * entropy_of(parent) >= self.min_info_gain
     }
 
-    /// Whether a split that was chosen on other rows keeps every limit on these.
-    pub fn allow(&self, parent: Summary, children: &[Summary], depth: usize, total_weight: f64) -> bool {
-        let is_large = |child: &Summary| {
+    /// Whether a split that was chosen on other rows, or by another loss, keeps every limit.
+    pub fn allow<'a>(
+        &self,
+        parent: Summary,
+        children: impl Iterator<Item = Summary<'a>> + Clone,
+        depth: usize,
+        total_weight: f64,
+    ) -> bool {
+        let is_large = |child: Summary| {
             child.rows >= self.min_samples_leaf && child.weight >= self.min_leaf_weight(total_weight)
         };
-        let remainder: f64 = children.iter().map(|child| child.weight / parent.weight * child.impurity).sum();
+        let remainder: f64 =
+            children.clone().map(|child| child.weight / parent.weight * child.impurity).sum();
         parent.impurity > 0.0
             && self.may_split(parent.rows, depth)
-            && children.iter().all(is_large)
+            && children.clone().all(is_large)
             && self.gains_enough(parent.impurity * (1.0 + TIE) - remainder, parent.weight / total_weight)
-            && self.gains_enough_information(parent, children.iter().copied())
+            && self.gains_enough_information(parent, children)
     }
 }

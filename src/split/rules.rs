@@ -5,6 +5,7 @@ use std::sync::Arc;
 use super::limits::Limits;
 use crate::loss::definition::Loss;
 use crate::loss::requirements::Requirements;
+use crate::tree::Summary;
 
 /// How a column without thresholds is split.
 #[derive(Clone, Copy, PartialEq)]
@@ -36,4 +37,18 @@ pub(crate) struct Rules {
     pub seed: u64,
     /// With directions, branching must be two-way.
     pub requirements: Arc<Requirements>,
+}
+
+impl Rules {
+    /// As [`Limits::allow`], and whether the loss has a prediction for every child.
+    pub fn allow<'a>(
+        &self,
+        parent: Summary,
+        children: impl Iterator<Item = Summary<'a>> + Clone,
+        depth: usize,
+        total_weight: f64,
+    ) -> bool {
+        (!self.loss.needs_positive_mean() || children.clone().all(|child| child.mean > 0.0))
+            && self.limits.allow(parent, children, depth, total_weight)
+    }
 }

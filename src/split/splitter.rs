@@ -2,6 +2,8 @@
 
 mod stores;
 
+use std::cmp::Reverse;
+
 use super::chance::{self, Chance};
 use super::draw::Drawn;
 use super::gain_ratio::{Charges, GainRatio};
@@ -16,7 +18,8 @@ use crate::kernels::lists::{List, ListSearch};
 use crate::kernels::scorer::{NodeY, Scorer};
 use crate::loss::definition::Loss;
 use crate::loss::monotonic::{self, Bounds, Constraint};
-use crate::memory;
+use crate::loss::sums::rank;
+use crate::memory::{self, TryVec};
 use crate::random::mix;
 use crate::table::columns::Columns;
 use crate::table::node::NodeRows;
@@ -33,7 +36,7 @@ pub(crate) struct BestSplit {
     /// For [`Cut::Multiway`] and [`Cut::Subsets`], the branch of each of the node's values, missing first.
     pub branches: Vec<u32>,
     /// Whether it was chosen with the charge for many categories, as its children's splits must be.
-    is_charged: bool,
+    pub(super) is_charged: bool,
 }
 
 impl BestSplit {
@@ -48,8 +51,8 @@ impl BestSplit {
 pub(crate) struct Path {
     pub depth: usize,
     seed: u64,
-    is_charged: bool,
-    bounds: Bounds,
+    pub(super) is_charged: bool,
+    pub bounds: Bounds,
 }
 
 /// What one thread needs to search some of a node's columns.
@@ -154,6 +157,32 @@ impl<'a> Splitter<'a> {
         is_shared: bool,
         scratch: &mut Scratch,
     ) -> Result<Option<BestSplit>> {
+        self.search(node, path, is_shared, scratch, None)
+    }
+
+    /// The best split of each drawn column that has one, with the greatest gain first.
+    pub fn best_of_each_column(
+        &self,
+        node: &mut NodeRows,
+        path: Path,
+        is_shared: bool,
+        scratch: &mut Scratch,
+    ) -> Result<Vec<BestSplit>> {
+        let mut all = Vec::new();
+        self.search(node, path, is_shared, scratch, Some(&mut all))?;
+        all.sort_unstable_by_key(|split| (Reverse(rank(split.gain)), split.column));
+        Ok(all)
+    }
+
+    /// Returns the winner, or else fills `each_column`.
+    fn search(
+        &self,
+        node: &mut NodeRows,
+        path: Path,
+        is_shared: bool,
+        scratch: &mut Scratch,
+        each_column: Option<&mut Vec<BestSplit>>,
+    ) -> Result<Option<BestSplit>> {
         self.workers.check()?;
         let Scratch { scorer, lists: spare_lists, own, bins, drawn, directed, charges, histogram } = scratch;
         let (&Self { columns, rules, .. }, statistics) = (self, node.statistics);
@@ -182,6 +211,7 @@ impl<'a> Splitter<'a> {
             Search { ordered: scorer.with_min_weight(min_side_weight), nominal, histogram, is_shared };
 
         let (mut lists, mut dealt) = (recycle(std::mem::take(spare_lists)), 0);
+        let rankings = if self.gain_ratio.is_some() || each_column.is_some() { columns.all.len() } else { 1 };
         let mut by_orders;
         // Each round draws more columns, until one of them can split.
         let winner = loop {
@@ -190,10 +220,7 @@ impl<'a> Splitter<'a> {
             drawn.deal(path.seed, &columns.read, columns.all.len(), places)?;
             let room = &mut lists;
             let lists = self.drawn_lists(node, drawn, room)?;
-            own.candidates.clear(
-                self.gain_ratio.as_ref().map_or(1, |_| columns.all.len()),
-                scorer.totals.tolerance(),
-            )?;
+            own.candidates.clear(rankings, scorer.totals.tolerance())?;
             if let Some(rules) = &self.gain_ratio {
                 let (node, stores) = ((&statistics, &search.ordered), (lists[0], search.histogram));
                 rules.charge_thresholds(
@@ -212,10 +239,10 @@ impl<'a> Splitter<'a> {
                 let tolerance = scorer.totals.tolerance();
                 if is_free
                     && !rules.is_random
-                    && own.candidates.best().is_none_or(|best| best.gain <= tolerance)
+                    && own.orders.found.iter().all(|found| found.candidate.gain <= tolerance)
                 {
                     by_orders = false;
-                    own.candidates.clear(1, tolerance)?;
+                    own.candidates.clear(rankings, tolerance)?;
                 }
             }
             if !by_orders && is_free {
@@ -252,7 +279,13 @@ impl<'a> Splitter<'a> {
             dealt = 0;
         };
         *spare_lists = recycle(lists);
-        winner.map_or(Ok(None), |winner| self.accept(winner, by_orders, node, &search, own))
+        let Some(all) = each_column else {
+            return winner.map_or(Ok(None), |winner| self.accept(winner, by_orders, node, &search, own));
+        };
+        for winner in memory::copied(own.candidates.best_of_each_column())? {
+            all.try_extend(self.accept(winner, by_orders, node, &search, own)?)?;
+        }
+        Ok(None)
     }
 
     /// The winner with its branches and its whole gain, if that is enough.
@@ -268,9 +301,10 @@ impl<'a> Splitter<'a> {
         let (Candidate { mut gain, column, cut, .. }, scorer) = (winner, search.nominal.scorer);
         let mut branches = Vec::new();
         if by_orders {
-            let is_winner = |found: &Found| (found.candidate.column, found.candidate.cut) == (column, cut);
-            if let Some(found) = orders.found.drain(..).find(is_winner) {
-                (gain, branches) = (found.whole_gain, found.branches);
+            let is_winner =
+                |found: &&mut Found| (found.candidate.column, found.candidate.cut) == (column, cut);
+            if let Some(found) = orders.found.iter_mut().find(is_winner) {
+                (gain, branches) = (found.whole_gain, std::mem::take(&mut found.branches));
             }
         } else if matches!(cut, Cut::Multiway | Cut::Subsets) {
             self.read_groups(column, node, search, scratch)?;

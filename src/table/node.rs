@@ -2,10 +2,13 @@
 
 use super::columns::{Columns, Listed};
 use super::statistics::{Statistics, Terms};
+use crate::error::Result;
 use crate::kernels::entry;
 use crate::kernels::histogram::{ClassRun, Histogram};
 use crate::kernels::lists::List;
+use crate::memory::{self, TryVec};
 use crate::tree::OutputSummary;
+use crate::workers::Workers;
 
 /// A node owns its stretch of each buffer, so subtrees grow apart with no locks.
 pub(crate) struct NodeRows<'a> {
@@ -22,7 +25,53 @@ pub(crate) struct NodeRows<'a> {
     pub histogram: Histogram,
 }
 
+/// What a [copy](NodeRows::copy_in) of a node borrows.
+#[derive(Default)]
+pub(crate) struct NodeBuffers {
+    rows: Vec<u32>,
+    lists: Vec<u32>,
+    weights: Vec<f64>,
+    moments: Vec<f64>,
+}
+
 impl NodeRows<'_> {
+    /// A copy that a subtree can be tried on, since growth uses a node up.
+    pub fn copy_in<'b>(&self, buffers: &'b mut NodeBuffers) -> Result<NodeRows<'b>> {
+        let copy = |terms: &[f64], buffer: &'b mut Vec<f64>| {
+            buffer.scratch(terms.len()).map(|copy| {
+                copy.copy_from_slice(terms);
+                copy
+            })
+        };
+        let weights = self.terms.weights.as_deref().map(|weights| copy(weights, &mut buffers.weights));
+        Ok(NodeRows {
+            statistics: self.statistics,
+            runs: memory::copied(&self.runs)?,
+            outputs: memory::copied(&self.outputs)?,
+            rows: self.rows.copy_in(&mut buffers.rows)?,
+            lists: self.lists.copy_in(&mut buffers.lists)?,
+            terms: Terms {
+                weights: weights.transpose()?,
+                moments: copy(self.terms.moments, &mut buffers.moments)?,
+            },
+            histogram: Histogram::default(),
+        })
+    }
+
+    /// The same rows with these `numbers` for y, to be searched but not divided. It turns them into moments.
+    pub fn with_y<'b>(&'b mut self, numbers: &'b mut [f64], workers: &Workers) -> NodeRows<'b> {
+        let mut terms = Terms { weights: self.terms.weights.as_deref_mut(), moments: numbers };
+        NodeRows {
+            statistics: self.statistics.with_y(&mut terms, workers),
+            runs: Vec::new(),
+            outputs: Vec::new(),
+            rows: Room { live: self.rows.live, spare: &mut [] },
+            lists: Room { live: self.lists.live, spare: &mut [] },
+            terms,
+            histogram: Histogram::default(),
+        }
+    }
+
     /// The list of a column that has one.
     #[inline]
     pub fn list_of(&self, columns: &Columns, column: usize) -> List<'_> {
@@ -46,6 +95,12 @@ pub(crate) struct Room<'a> {
 }
 
 impl Room<'_> {
+    fn copy_in<'b>(&self, buffer: &'b mut Vec<u32>) -> Result<Room<'b>> {
+        let (live, spare) = buffer.scratch(2 * self.live.len())?.split_at_mut(self.live.len());
+        live.copy_from_slice(self.live);
+        Ok(Room { live, spare })
+    }
+
     #[inline]
     pub(super) fn flipped(self) -> Self {
         Self { live: self.spare, spare: self.live }

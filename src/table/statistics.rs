@@ -140,6 +140,27 @@ impl Statistics {
         Ok(statistics)
     }
 
+    /// Of the same rows, with the numbers in `terms` for y. It turns them into moments.
+    pub(super) fn with_y(self, terms: &mut Terms, workers: &Workers) -> Self {
+        let search_units::Moments { mean, is_constant, unit, variance, sum } = search_units::into_moments(
+            workers.level(),
+            terms.moments,
+            terms.weights.as_deref(),
+            self.search_weight,
+        );
+        let (impurity_unit, impurity) = (unit * unit, variance * unit * unit);
+        Self {
+            mean,
+            impurity,
+            is_pure: is_constant,
+            value_unit: unit,
+            impurity_unit,
+            search_moment: sum,
+            search_impurity: variance,
+            ..self
+        }
+    }
+
     #[inline]
     pub fn summary<'a>(&self, classes: &'a [ClassTotal], outputs: &'a [OutputSummary]) -> Summary<'a> {
         let Self { rows, weight, impurity, mean, .. } = *self;
@@ -181,7 +202,7 @@ impl Statistics {
             sums = buffers.totals.scratch(2)?;
             sums.copy_from_slice(&[self.search_weight, self.search_moment]);
             y = NodeY::Numbers(terms.moments);
-            if loss.needs_positive_mean() {
+            if loss != Loss::Numbers(NumberCriterion::SquaredError) {
                 buffers.rate = self.rate(self.mean, 1);
             }
         }

@@ -243,6 +243,13 @@ impl Tree {
         Ok(tree)
     }
 
+    /// The subtree at `root`, as a tree of its own.
+    pub(crate) fn below(&self, root: usize) -> Result<Self> {
+        let mut top = Self::default();
+        top.push(self.summary(root))?;
+        Self::rebuilt(&[&top, self], |part, node, _| (1, if part == 0 { root } else { node }))
+    }
+
     /// The nodes that can be reached in `parts`, as one tree in the standard order: depth first, with siblings
     /// adjacent.
     ///

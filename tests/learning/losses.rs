@@ -122,7 +122,8 @@ fn monotonic_constraints_hold_under_every_way_of_growing() {
             max_leaf_nodes: rng.bool().then_some(12),
             ..cart()
         };
-        let model = table.fit(&params);
+        let lookahead = if params.splitter == SplitChoice::Best && seed % 4 == 0 { 3 } else { 0 };
+        let model = table.fit(&Params { lookahead, ..params.clone() });
         assert!(Model::from_bytes(&model.to_bytes().unwrap()).unwrap() == model);
         for _ in 0..300 {
             let mut row: Vec<f64> =

@@ -3,6 +3,7 @@
 mod auto;
 mod folds;
 mod guided;
+mod lookahead;
 mod methods;
 mod naive;
 mod tables;

@@ -8,7 +8,7 @@ use super::recount::recount;
 use crate::data::Value;
 use crate::draft::Draft;
 use crate::error::{Result, ensure};
-use crate::grow::greedy;
+use crate::grow::lookahead;
 use crate::limits::MAX_ROWS;
 use crate::memory;
 use crate::prune::cost_complexity::WeakestLinks;
@@ -25,9 +25,11 @@ fn passes(guide_rows: usize) -> usize {
     guide_rows.saturating_add(guide_rows.div_ceil(SYNTHETIC_PER_COPY))
 }
 
-/// The progress that guided growth makes on this many rows.
-pub(crate) fn planned_rows(rows: usize, guide_rows: usize) -> usize {
-    rows.saturating_mul(passes(guide_rows).saturating_mul(2).saturating_add(forest::TREES))
+/// The progress that guided growth makes on this many rows, if growth on the synthetic ones counts as so many `trees`.
+pub(crate) fn planned_rows(rows: usize, guide_rows: usize, trees: usize) -> usize {
+    rows.saturating_mul(
+        passes(guide_rows).saturating_mul(trees.saturating_add(1)).saturating_add(forest::TREES),
+    )
 }
 
 pub(crate) struct Guide<'a> {
@@ -42,7 +44,7 @@ impl<'a> Guide<'a> {
         Self { table, rules, guide_rows, workers }
     }
 
-    pub fn grow(&self) -> Result<Draft> {
+    pub fn grow(&self, lookahead: usize) -> Result<Draft> {
         let (&Self { table, rules, guide_rows, workers }, sample) = (self, self.table.columns.sample);
         ensure!(
             table.rows.len().saturating_mul(passes(guide_rows)) <= MAX_ROWS,
@@ -53,15 +55,15 @@ impl<'a> Guide<'a> {
         let mut rows = sample.in_value_order(&table.rows_of_x()?, &columns, workers)?;
         let forest = Forest::grow(table, &rows, rules.seed, workers)?;
         let tree = if columns.iter().all(|&column| sample.x.is_single(column)) {
-            self.grow_on_blends::<f32>(&rows, &forest)?
+            self.grow_on_blends::<f32>(&rows, &forest, lookahead)?
         } else {
-            self.grow_on_blends::<f64>(&rows, &forest)?
+            self.grow_on_blends::<f64>(&rows, &forest, lookahead)?
         };
         let alphas = WeakestLinks::new(&tree)?.alphas()?;
         recount(Draft::new(tree), alphas, sample, &mut rows, rules, workers)
     }
 
-    fn grow_on_blends<T: Value>(&self, rows: &[u32], forest: &Forest) -> Result<Tree> {
+    fn grow_on_blends<T: Value>(&self, rows: &[u32], forest: &Forest, lookahead: usize) -> Result<Tree> {
         let (&Self { table, guide_rows, workers, .. }, sample) = (self, self.table.columns.sample);
         let (passes, mut rules) = (passes(guide_rows), self.rules.clone());
         let copies = passes - guide_rows;
@@ -76,6 +78,6 @@ impl<'a> Guide<'a> {
         limits.min_samples_leaf = (limits.min_samples_leaf.saturating_mul(passes) - passes * 3 / 4).max(1);
         limits.min_samples_split = (limits.min_samples_split - 1).saturating_mul(passes);
         let blended = Table::encode(&blended, table.columns.schema, workers)?.noting_in(&table.columns);
-        greedy::grow(blended, &rules, workers)
+        lookahead::grow(blended, &rules, lookahead, workers)
     }
 }

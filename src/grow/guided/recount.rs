@@ -35,8 +35,7 @@ pub(super) fn recount(
             count += usize::from(goes_left);
         }
         let sides = [left_tally.start(&rows[..count]).summary(), right_tally.start(&rows[count..]).summary()];
-        let can_predict = !rules.loss.needs_positive_mean() || sides.iter().all(|side| side.mean > 0.0);
-        if can_predict && rules.limits.allow(tree.summary(node), &sides, depth, tree.summary(0).weight) {
+        if rules.allow(tree.summary(node), sides.into_iter(), depth, tree.summary(0).weight) {
             draft.set_summary(first, sides[0])?;
             draft.set_summary(first + 1, sides[1])?;
             let (left, right) = rows.split_at_mut(count);
