@@ -17,5 +17,7 @@ pub const MAX_MAGNITUDE: f64 = 1e90;
 /// Prediction looks for infinities in every cell of a table with up to this many columns. In a wider one that would
 /// cost many times the prediction, so it refuses only those that a row's path reads.
 pub const MAX_SCREENED_COLUMNS: usize = 128;
+/// `guide_rows` times the rows times the columns of a sparse matrix, since synthetic rows are dense.
+pub const MAX_SPARSE_GUIDE_CELLS: usize = 10_000_000;
 /// Bytes in one cell of a CSV file, as UTF-8.
 pub const MAX_CELL_BYTES: usize = 16 << 20;

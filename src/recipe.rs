@@ -3,11 +3,12 @@
 
 use std::sync::Arc;
 
-use crate::data::{Sample, Schema};
+use crate::data::{Cells, Sample, Schema};
 use crate::discretise::{self, Method};
 use crate::draft::Draft;
 use crate::error::{Error, Result, ensure};
 use crate::grow::grower::Grower;
+use crate::limits::MAX_SPARSE_GUIDE_CELLS;
 use crate::memory;
 use crate::prune::pass::{Pass, Training};
 use crate::settings::{Algorithm, Discretiser, Params, SplitChoice};
@@ -51,6 +52,13 @@ impl Data<'_> {
             let outputs = sample.output_count();
             ensure!(!is_used || outputs == 1, Parameter, "{name} takes one output, but y has {outputs}");
         }
+        let made_up = params.guide_rows.saturating_mul(sample.rows.len()).saturating_mul(columns);
+        ensure!(
+            !matches!(sample.x, Cells::Sparse(_)) || made_up <= MAX_SPARSE_GUIDE_CELLS,
+            Limit,
+            "guide_rows is {}, which makes {made_up} dense cells from a sparse x; the limit is {MAX_SPARSE_GUIDE_CELLS}",
+            params.guide_rows
+        );
         let (directions, costs) = (params.monotonic_cst.len(), params.cost_matrix.len());
         ensure!(
             directions == 0 || directions == columns,

@@ -11,6 +11,7 @@
 #include <vector>
 
 #include "error.hpp"
+#include "sparse.hpp"
 
 namespace cdtree {
 
@@ -43,7 +44,7 @@ template <class T> using IfInteger = typename std::enable_if<std::is_integral<T>
 
 }  // namespace detail
 
-/// The features, rows by columns: any dense Eigen object or a Frame, which must outlive this view.
+/// The features, rows by columns: any dense or sparse Eigen object, or a Frame, which must outlive this view.
 ///
 /// Matrices, arrays, maps and blocks of float or double are read in place, in either storage order. Other
 /// expressions and cell types are evaluated first.
@@ -55,6 +56,12 @@ public:
         constexpr bool in_place =
             std::is_same<typename X::Scalar, Cell>::value && detail::is_in_memory<X>::value;
         look_at<Cell>(x.derived(), std::integral_constant<bool, in_place>());
+    }
+
+    template <class X> Matrix(const Eigen::SparseMatrixBase<X> &x) {
+        const auto sparse = std::make_shared<detail::Sparse>(x.derived());
+        view_ = sparse->view();
+        evaluated_ = sparse;
     }
 
     explicit Matrix(const cdtree_matrix &cells) : view_(cells) {}

@@ -31,6 +31,7 @@ struct Free {
     void operator()(cdtree_schema *schema) const { cdtree_schema_free(schema); }
     void operator()(cdtree_table *table) const { cdtree_table_free(table); }
     void operator()(cdtree_frame *frame) const { cdtree_frame_free(frame); }
+    void operator()(cdtree_sparse *sparse) const { cdtree_sparse_free(sparse); }
     void operator()(cdtree_columns *columns) const { cdtree_columns_free(columns); }
     void operator()(cdtree_csv_reader *reader) const { cdtree_csv_reader_free(reader); }
     void operator()(void *buffer) const { cdtree_free_buffer(buffer); }

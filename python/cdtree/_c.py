@@ -17,7 +17,7 @@ Path = str | bytes | os.PathLike[str]
 VERSION: str = ffi.string(lib.cdtree_version()).decode()
 
 _ERRORS = {lib.CDTREE_ERROR_OUT_OF_MEMORY: MemoryError, lib.CDTREE_ERROR_INTERNAL: RuntimeError}
-_CELL_TYPES = {4: lib.CDTREE_FLOAT, 8: lib.CDTREE_DOUBLE}
+CELL_TYPES = {4: lib.CDTREE_FLOAT, 8: lib.CDTREE_DOUBLE}
 _ARRAY_TYPES = {
     np.dtype(dtype): ffi.typeof(f"{name}[]")
     for dtype, name in [
@@ -102,12 +102,12 @@ def address(array: NDArray[Any]) -> Any:
 
 
 def matrix(x: Any) -> Any:
-    """A view of a matrix or of a frame, which the caller keeps alive."""
+    """A view of a matrix, a sparse one or a frame, which the caller keeps alive."""
     if not isinstance(x, np.ndarray):
         return x.view
     size, (row_step, column_step) = x.itemsize, x.strides
     return ffi.new(
-        "cdtree_matrix *", (address(x), _CELL_TYPES[size], *x.shape, row_step // size, column_step // size)
+        "cdtree_matrix *", (address(x), CELL_TYPES[size], *x.shape, row_step // size, column_step // size)
     )
 
 

@@ -1,4 +1,4 @@
-"""Any X as a matrix of floats or as a frame, and scikit-learn's checks on its shape and its names."""
+"""Any X as a dense or sparse matrix or a frame, and scikit-learn's checks on its shape and its names."""
 
 import warnings
 from collections.abc import Callable, Container, Mapping
@@ -13,11 +13,11 @@ from . import _c, _schema
 from ._frame import Frame
 from ._native import lib
 from ._objects import is_missing, is_pandas
+from ._sparse import Sparse
 
-Features = _c.Matrix | Frame
+Features = _c.Matrix | Frame | Sparse
 Names = tuple[str, ...] | None
 
-MAX_DENSIFIED_BYTES = 2**31
 # Up to this size, a double holds every whole number.
 _EXACT = 2**53
 # The rows that are looked at for categories that the tree never saw.
@@ -43,7 +43,7 @@ class Source:
             return table
         if not as_frame and (matrix := _as_matrix(table)) is not None:
             return matrix
-        column = (lambda index: table[:, index]) if isinstance(table, np.ndarray) else _pandas_columns(table)
+        column = _columns(table)
         columns = (
             column(index) if needed is None or index in needed else None for index in range(self.shape[1])
         )
@@ -55,7 +55,7 @@ class Source:
         if hasattr(X, "__arrow_c_stream__") and len(getattr(X, "shape", (0, 0))) == 2:
             return Frame.of_arrow(X)
         if issparse(X):
-            return _densified(X)
+            return X
         if isinstance(X, np.ma.MaskedArray):
             is_float = X.dtype.kind in "biuf" and not _is_rounded(X.data)
             return np.where(X.mask, np.nan if is_float else np.array(None), X.data)
@@ -220,7 +220,9 @@ def _pandas_columns(X: Any) -> Callable[[int], Any]:
     return getattr(X, "_get_column_array", None) or (lambda index: X.iloc[:, index].array)
 
 
-def _as_matrix(table: Any) -> _c.Matrix | None:
+def _as_matrix(table: Any) -> _c.Matrix | Sparse | None:
+    if issparse(table):
+        return _as_sparse(table)
     if isinstance(table, np.ndarray):
         return _as_floats(table) if table.dtype.kind in "biuf" and not _is_rounded(table) else None
     # A frame over one array of floats gives it back without a copy.
@@ -245,15 +247,26 @@ def _is_rounded(array: NDArray[Any]) -> bool:
     return array.dtype.kind in "iu" and array.itemsize == 8 and _is_large(array)
 
 
-def _densified(X: Any) -> NDArray[Any]:
-    dtype = _float_type(X.dtype)
-    size = X.shape[0] * X.shape[-1] * dtype.itemsize
-    if size > MAX_DENSIFIED_BYTES:
-        raise ValueError(
-            f"cdtree reads a sparse X as a dense copy, which here would take {size / 2**30:.1f} GiB; "
-            "pass X.toarray() if that fits in memory"
-        )
-    return X.toarray()
+def _as_sparse(X: Any) -> Sparse:
+    X = X if X.format in ("csr", "csc") else X.tocsr()
+    if X.dtype.kind == "c":
+        raise ValueError("Complex data not supported")
+    sparse = Sparse(X, _as_floats(X.data))
+    # Cells that repeat add up in their own type, in which True and True make True.
+    if X.dtype.kind != "f" and not X.has_canonical_format:
+        X = X.copy()
+        X.sum_duplicates()
+        sparse = Sparse(X, _as_floats(X.data))
+    if _is_rounded(X.data) and len(np.unique(X.data)) > len(np.unique(_as_floats(X.data))):
+        raise ValueError("sparse X has different whole numbers that a double cannot tell apart")
+    return sparse
+
+
+def _columns(table: Any) -> Callable[[int], Any]:
+    if issparse(table):
+        by_columns = table.tocsc()
+        return lambda index: by_columns[:, [index]].toarray()[:, 0]
+    return (lambda index: table[:, index]) if isinstance(table, np.ndarray) else _pandas_columns(table)
 
 
 def _float_type(dtype: np.dtype[Any]) -> np.dtype[Any]:

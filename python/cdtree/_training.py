@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy.sparse import issparse
 from sklearn.exceptions import DataConversionWarning
 from sklearn.utils.class_weight import compute_class_weight
 
@@ -31,6 +32,8 @@ class Training:
         declared = declared_columns(params.get("categorical_features"), count, names)
         # In a matrix, a declared category must be a code. A frame can name any value.
         has_levels = any(levels is not None for levels in declared.values())
+        if has_levels and issparse(X):
+            raise ValueError("categorical_features gives levels, but a sparse X holds only numbers and codes")
         x = self.source.features(as_frame=has_levels or bool(declared and names))
         if not takes_outputs(params.get("algorithm")) and np.asarray(y).shape[1:] == (1,):
             message = "A column-vector y was passed when a 1d array was expected. Use y.ravel()."

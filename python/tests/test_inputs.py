@@ -164,7 +164,6 @@ def test_wrong_columns_are_refused(shop):
         ([[1], [2]], [0.5, 1], "continuous"),
         ([[1], [2]], np.array(["a", 1], object), "Unknown label type"),
         ([[1], [2]], [[[0, 1]], [[1, 0]]], "2d array of outputs"),
-        (scipy.sparse.csr_array((10**5, 10**5)), [0, 1], "sparse.* 74.5 GiB"),
     ],
 )
 def test_bad_input_names_its_cause(X, y, message):

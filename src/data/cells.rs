@@ -1,7 +1,8 @@
-//! The features as numbers, whether they lie in a matrix or in columns of their own types.
+//! The features as numbers, whether they lie in a matrix, in columns of their own types, or in sparse rows.
 
 use ndarray::{ArrayView2, Ix2};
 
+use super::compressed::Compressed;
 use super::matrix::{Matrix, Value, View};
 use super::numbers::Boxed;
 use crate::Error;
@@ -12,6 +13,7 @@ pub(crate) enum Cells<'a> {
     F32(View<'a, f32, Ix2>),
     F64(View<'a, f64, Ix2>),
     Columns { columns: &'a [Boxed<'a>], rows: usize },
+    Sparse(&'a Compressed<'a>),
 }
 
 /// What [`Cells`] borrow.
@@ -19,6 +21,7 @@ pub(crate) enum Coded<'a> {
     Dense(Cells<'a>),
     /// With their number of rows.
     Columns(Vec<Boxed<'a>>, usize),
+    Sparse(Compressed<'a>),
 }
 
 impl Coded<'_> {
@@ -26,6 +29,7 @@ impl Coded<'_> {
         match self {
             Self::Dense(cells) => *cells,
             Self::Columns(columns, rows) => Cells::Columns { columns, rows: *rows },
+            Self::Sparse(rows) => Cells::Sparse(rows),
         }
     }
 }
@@ -35,7 +39,7 @@ impl<'a, T: Value> From<ArrayView2<'a, T>> for Cells<'a> {
         match T::matrix(view) {
             Matrix::F32(view) => Self::F32(view),
             Matrix::F64(view) => Self::F64(view),
-            Matrix::Frame(_) => unreachable!("an array is no frame"),
+            Matrix::Frame(_) | Matrix::Sparse(_) => unreachable!("an array is dense"),
         }
     }
 }
@@ -54,6 +58,10 @@ macro_rules! with_cell {
             }
             $crate::data::Cells::Columns { columns, .. } => {
                 let $cell = |row: usize, column: usize| columns[column].get(row);
+                $body
+            }
+            $crate::data::Cells::Sparse(rows) => {
+                let $cell = |row: usize, column: usize| rows.get(row, column);
                 $body
             }
         }
@@ -75,6 +83,7 @@ impl Cells<'_> {
             Self::F32(view) => view.dim(),
             Self::F64(view) => view.dim(),
             Self::Columns { columns, rows } => (*rows, columns.len()),
+            Self::Sparse(rows) => (rows.count(), rows.width),
         }
     }
 
@@ -98,6 +107,7 @@ impl Cells<'_> {
     pub fn is_single(&self, column: usize) -> bool {
         match self {
             Self::Columns { columns, .. } => columns[column].is_single(),
+            Self::Sparse(rows) => rows.is_single(),
             dense => matches!(dense, Self::F32(_)),
         }
     }
@@ -106,8 +116,12 @@ impl Cells<'_> {
     pub fn infinite_cell(&self) -> Option<Error> {
         let (rows, columns) = self.shape();
         let mut places = (0..rows).flat_map(|row| (0..columns).map(move |column| (row, column)));
-        let found =
-            with_cell!(self, cell => places.find(|&(row, column)| Value::is_infinite(cell(row, column))));
+        let found = match self {
+            Self::Sparse(sparse) => sparse.infinite_cell(0..rows),
+            _ => {
+                with_cell!(self, cell => places.find(|&(row, column)| Value::is_infinite(cell(row, column))))
+            }
+        };
         found.map(|(row, column)| {
             let value = self.get(row, column);
             Error::Data(format!(

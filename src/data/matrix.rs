@@ -7,6 +7,9 @@ use ndarray::{Array2, ArrayBase, ArrayView2, Ix2, ViewRepr};
 use super::cells::{Cells, Coded};
 use super::frame::{CategoryIndexes, Frame, Matcher};
 use super::schema::Schema;
+use super::sparse::Sparse;
+use crate::error::ensure;
+use crate::limits::MAX_COLUMNS;
 use crate::workers::Progress;
 use crate::{Result, memory};
 
@@ -40,7 +43,7 @@ pub(crate) fn float_at_most(value: f64) -> f32 {
     if f64::from(nearest) > value { nearest.next_down() } else { nearest }
 }
 
-/// A borrowed table of rows by columns: an array with any strides, or a frame. NaN is a missing value.
+/// A borrowed table of rows by columns: an array with any strides, a frame, or a sparse matrix. NaN is a missing value.
 #[derive(Clone, Copy, Debug)]
 pub enum Matrix<'a> {
     /// Single precision.
@@ -49,6 +52,14 @@ pub enum Matrix<'a> {
     F64(View<'a, f64, Ix2>),
     /// Columns of their own types.
     Frame(&'a Frame<'a>),
+    /// Compressed rows or columns.
+    Sparse(&'a Sparse<'a>),
+}
+
+impl<'a> From<&'a Sparse<'a>> for Matrix<'a> {
+    fn from(sparse: &'a Sparse<'a>) -> Self {
+        Self::Sparse(sparse)
+    }
 }
 
 impl<'a> From<&'a Frame<'a>> for Matrix<'a> {
@@ -106,12 +117,12 @@ cell_type!(f64, F64);
 impl<'a> Matrix<'a> {
     /// The number of rows.
     pub fn rows(&self) -> usize {
-        self.dense().map_or_else(Frame::rows, |cells| cells.rows())
+        self.shape().0
     }
 
     /// The number of columns.
     pub fn columns(&self) -> usize {
-        self.dense().map_or_else(|frame| frame.columns().len(), |cells| cells.columns())
+        self.shape().1
     }
 
     /// A training table's schema, and its numbers. `given` is the caller's schema. A frame that takes a while to read
@@ -122,16 +133,22 @@ impl<'a> Matrix<'a> {
         threads: usize,
         progress: Option<Progress>,
     ) -> Result<(Schema, Coded<'a>)> {
-        Ok(match self.dense() {
-            Ok(cells) => (given.fitted_to(cells.columns())?, Coded::Dense(cells)),
-            Err(frame) => {
+        let cells = match *self {
+            Self::F32(view) => Coded::Dense(Cells::F32(view)),
+            Self::F64(view) => Coded::Dense(Cells::F64(view)),
+            Self::Sparse(sparse) => Coded::Sparse(sparse.by_rows(None)?),
+            Self::Frame(frame) => {
                 let (schema, columns) = frame.learn(given, threads, progress)?;
-                (schema, Coded::Columns(columns, frame.rows()))
+                return Ok((schema, Coded::Columns(columns, frame.rows())));
             }
-        })
+        };
+        // A sparse matrix can be of any width at no cost to its caller.
+        let columns = self.columns();
+        ensure!(columns <= MAX_COLUMNS, Limit, "x has {columns} columns; the limit is {MAX_COLUMNS}");
+        Ok((given.fitted_to(columns)?, cells))
     }
 
-    /// A later table as the numbers that `matcher` gives it. Of a frame, only the `wanted` columns are read.
+    /// A later table as the numbers that `matcher` gives it. Only the `wanted` columns are sure to be read.
     pub(crate) fn coded(
         &self,
         matcher: Matcher,
@@ -139,9 +156,13 @@ impl<'a> Matrix<'a> {
         threads: usize,
         progress: Option<Progress>,
     ) -> Result<Coded<'a>> {
-        Ok(match self.dense() {
-            Ok(cells) => Coded::Dense(cells),
-            Err(frame) => Coded::Columns(frame.code(matcher, wanted, threads, progress)?, frame.rows()),
+        Ok(match *self {
+            Self::F32(view) => Coded::Dense(Cells::F32(view)),
+            Self::F64(view) => Coded::Dense(Cells::F64(view)),
+            Self::Sparse(sparse) => Coded::Sparse(sparse.by_rows(Some(wanted))?),
+            Self::Frame(frame) => {
+                Coded::Columns(frame.code(matcher, wanted, threads, progress)?, frame.rows())
+            }
         })
     }
 
@@ -151,11 +172,12 @@ impl<'a> Matrix<'a> {
         self.coded(matcher, &memory::collect(0..schema.columns.len())?, threads, None)
     }
 
-    fn dense(&self) -> Result<Cells<'a>, &'a Frame<'a>> {
-        match *self {
-            Self::F32(view) => Ok(Cells::F32(view)),
-            Self::F64(view) => Ok(Cells::F64(view)),
-            Self::Frame(frame) => Err(frame),
+    fn shape(&self) -> (usize, usize) {
+        match self {
+            Self::F32(view) => view.dim(),
+            Self::F64(view) => view.dim(),
+            Self::Sparse(sparse) => (sparse.rows(), sparse.columns()),
+            Self::Frame(frame) => (frame.rows(), frame.columns().len()),
         }
     }
 }

@@ -2,6 +2,7 @@
 
 mod cells;
 mod coding;
+pub(crate) mod compressed;
 mod dataset;
 mod dictionary;
 mod frame;
@@ -13,6 +14,7 @@ mod sample;
 mod schema;
 mod series;
 pub(crate) mod slips;
+mod sparse;
 pub(crate) mod spelling;
 pub(crate) mod time;
 pub(crate) mod words;
@@ -29,5 +31,6 @@ pub(crate) use numbers::Numbers;
 pub(crate) use sample::Sample;
 pub use schema::{Column, ColumnKind, DateOrder, Schema};
 pub use series::Series;
+pub use sparse::{Sparse, SparseIndex};
 pub use time::TimeUnit;
 pub use words::Text;

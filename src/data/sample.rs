@@ -151,15 +151,25 @@ impl<'a> Sample<'a> {
     /// A cell in a form in which equal values have equal bits: -0 is 0, and all missing values are infinite.
     #[inline]
     pub fn plain_cell(&self, row: u32, column: usize) -> f64 {
-        let value = self.x.get(row as usize, column);
-        if value.is_nan() { f64::INFINITY } else { value + 0.0 }
+        plain(self.x.get(row as usize, column))
+    }
+
+    /// Orders rows by their cells in these rising `columns`.
+    fn compare_cells(&self, a: u32, b: u32, columns: &[usize]) -> Ordering {
+        if let Cells::Sparse(rows) = self.x {
+            return rows.compare_rows([a as usize, b as usize], |column, [a, b]| {
+                let order = plain(a).total_cmp(&plain(b));
+                if order.is_ne() && columns.binary_search(&column).is_ok() { order } else { Ordering::Equal }
+            });
+        }
+        let by_cell = |&column: &usize| self.plain_cell(a, column).total_cmp(&self.plain_cell(b, column));
+        columns.iter().map(by_cell).find(|order| order.is_ne()).unwrap_or(Ordering::Equal)
     }
 
     /// Orders rows by y, and then by their cells in `columns`.
     pub fn compare(&self, a: u32, b: u32, columns: &[usize]) -> Ordering {
-        let by_cell = |&column: &usize| self.plain_cell(a, column).total_cmp(&self.plain_cell(b, column));
-        let by_y = self.outputs().map(|y| (y.get(a) + 0.0).total_cmp(&(y.get(b) + 0.0)));
-        by_y.chain(columns.iter().map(by_cell)).find(|order| order.is_ne()).unwrap_or(Ordering::Equal)
+        let mut by_y = self.outputs().map(|y| (y.get(a) + 0.0).total_cmp(&(y.get(b) + 0.0)));
+        by_y.find(|order| order.is_ne()).unwrap_or_else(|| self.compare_cells(a, b, columns))
     }
 
     /// `rows` by y, cells, weight and group: an order that does not depend on the one they came in.
@@ -286,6 +296,11 @@ impl<'a> Sample<'a> {
         }
         Ok(())
     }
+}
+
+#[inline]
+fn plain(value: f64) -> f64 {
+    if value.is_nan() { f64::INFINITY } else { value + 0.0 }
 }
 
 /// A sum that does not depend on the order of the weights.

@@ -40,7 +40,7 @@ pub(crate) fn discretise<'t>(
     let root = Statistics::of(&table.columns, loss, &table.rows, &mut terms, &mut classes, workers)?;
     let scorer = &root.scorer(loss, &classes.runs, &terms, &mut buffers, workers)?;
     let row_weight = table.columns.sample.row_weight / root.weight_unit;
-    table.into_intervals(workers, |columns, column, list| {
+    table.into_intervals(scorer, |columns: &Columns, column, scorer: &Scorer, list: &[Entry]| {
         let value = |entry| columns.value(entry::row(entry) as u32, column);
         let bisect = |stop| bisect(scorer, list, stop, min_info_gain);
         let places = match method {

@@ -121,7 +121,7 @@ impl cdtree_array {
                 }
                 (Some(CDTREE_ARROW), _) => arrow::column(self.data.cast_mut(), arrow_arrays)?,
                 (Some(CDTREE_MISSING), _) => Series::computed(self.rows, |_| f64::NAN),
-                (Some(CDTREE_FRAME) | None, _) => {
+                (Some(CDTREE_FRAME | CDTREE_SPARSE) | None, _) => {
                     Err(Error::Parameter(format!("a column cannot have cell_type {}", self.cell_type)))?
                 }
             };

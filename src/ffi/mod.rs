@@ -14,6 +14,8 @@ mod views;
 
 mod frame;
 
+mod sparse;
+
 mod settings;
 
 mod schema;
@@ -40,7 +42,7 @@ mod pointers;
 
 pub use self::{
     csv::*, explain::*, export::*, frame::*, handle::*, inspect::*, mirror::*, outputs::*, predict::*,
-    schema::*, settings::*, status::*, store::*, train::*, views::*,
+    schema::*, settings::*, sparse::*, status::*, store::*, train::*, views::*,
 };
 
 #[cfg(test)]

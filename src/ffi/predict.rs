@@ -255,6 +255,7 @@ pub unsafe extern "C" fn cdtree_predict_row(
             Matrix::F32(view) => Cells::F32(if view.nrows() == 1 { view } else { view.reversed_axes() }),
             Matrix::F64(view) => Cells::F64(if view.nrows() == 1 { view } else { view.reversed_axes() }),
             Matrix::Frame(_) => Err(Error::Parameter("row is a frame; predict it as a batch".into()))?,
+            Matrix::Sparse(_) => Err(Error::Parameter("row is sparse; predict it as a batch".into()))?,
         };
         let (rows, cols) = (cells.columns(), cells.rows());
         if cols != 1 {

@@ -7,13 +7,14 @@ use ndarray::{ArrayView2, Axis, ShapeBuilder};
 use self::cdtree_cell_types::*;
 use super::frame::cdtree_frame;
 use super::pointers::{check_array, input};
+use super::sparse::cdtree_sparse;
 use super::status::{Fault, Outcome};
 use crate::{Dataset, Error, Matrix, Target};
 
 /// One of `cdtree_cell_types`.
 pub type cdtree_cell_type = i32;
 
-/// The types of cells. A `cdtree_matrix` takes the first two and the last, and a `cdtree_array` all but the last.
+/// The types of cells. A `cdtree_matrix` takes the first two and the last two, and a `cdtree_array` all but the last two.
 #[repr(C)]
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum cdtree_cell_types {
@@ -47,6 +48,8 @@ pub enum cdtree_cell_types {
     CDTREE_MISSING = 13,
     /// `data` is a `cdtree_frame`; see `cdtree_frame_get_matrix`.
     CDTREE_FRAME = 1000,
+    /// `data` is a `cdtree_sparse`; see `cdtree_sparse_get_matrix`.
+    CDTREE_SPARSE = 1001,
 }
 
 impl cdtree_cell_types {
@@ -55,6 +58,7 @@ impl cdtree_cell_types {
             CDTREE_FLOAT,
             CDTREE_DOUBLE,
             CDTREE_FRAME,
+            CDTREE_SPARSE,
             CDTREE_INT8,
             CDTREE_INT16,
             CDTREE_INT32,
@@ -78,7 +82,7 @@ impl cdtree_cell_types {
 pub struct cdtree_matrix {
     /// Cell (0, 0).
     pub data: *const c_void,
-    /// CDTREE_FLOAT, CDTREE_DOUBLE or CDTREE_FRAME.
+    /// CDTREE_FLOAT, CDTREE_DOUBLE, CDTREE_FRAME or CDTREE_SPARSE.
     pub cell_type: cdtree_cell_type,
     /// The number of rows.
     pub rows: usize,
@@ -118,8 +122,9 @@ impl cdtree_matrix {
                 Some(CDTREE_FLOAT) => self.typed_view(name).map(Matrix::F32),
                 Some(CDTREE_DOUBLE) => self.typed_view(name).map(Matrix::F64),
                 Some(CDTREE_FRAME) => input(self.data.cast::<cdtree_frame>(), 1, name)?[0].view(self, name),
+                Some(CDTREE_SPARSE) => input(self.data.cast::<cdtree_sparse>(), 1, name)?[0].view(self, name),
                 _ => Err(Fault::Core(Error::Parameter(format!(
-                    "{name} has cell_type {}; expected CDTREE_FLOAT (0), CDTREE_DOUBLE (1) or CDTREE_FRAME",
+                    "{name} has cell_type {}; expected CDTREE_FLOAT (0), CDTREE_DOUBLE (1), CDTREE_FRAME or CDTREE_SPARSE",
                     self.cell_type
                 )))),
             }

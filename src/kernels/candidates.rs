@@ -60,10 +60,33 @@ impl Candidates {
     /// Starts afresh, with one ranking for the node, or with one for each column.
     #[inline]
     pub fn clear(&mut self, rankings: usize, tolerance: f64) -> Result<()> {
-        self.all.clear();
         self.best.clear();
+        self.clear_in(rankings, tolerance, [])
+    }
+
+    /// The same, if no other columns than these will be searched. Each comes with the best gain that is known in it.
+    #[inline]
+    pub fn clear_in(
+        &mut self,
+        rankings: usize,
+        tolerance: f64,
+        columns: impl IntoIterator<Item = (usize, f64)>,
+    ) -> Result<()> {
+        self.all.clear();
         (self.leader, self.tolerance) = ((f64::MIN, 0), tolerance);
-        self.best.try_resize(rankings, 0.0)
+        self.best.try_resize(rankings, 0.0)?;
+        columns.into_iter().for_each(|(column, gain)| self.best[column] = gain);
+        Ok(())
+    }
+
+    /// [`clear_like`](Self::clear_like), if no other `columns` will be searched.
+    pub fn clear_like_in(&mut self, other: &Self, columns: impl Iterator<Item = usize>) -> Result<()> {
+        match other.best.len() {
+            1 => self.clear_like(other),
+            rankings => {
+                self.clear_in(rankings, other.tolerance, columns.map(|column| (column, other.best[column])))
+            }
+        }
     }
 
     /// Starts afresh, knowing what `other` knows of the best gains.

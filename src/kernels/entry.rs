@@ -25,6 +25,12 @@ pub(crate) fn runs(list: &[Entry]) -> impl Iterator<Item = &[Entry]> {
     list.chunk_by(|_, &next| !starts_run(next))
 }
 
+/// Has runs start at these places of the list, and nowhere else.
+pub(crate) fn mark_runs(list: &mut [Entry], starts: &[usize]) {
+    list.iter_mut().for_each(|entry| *entry &= !1);
+    starts.iter().for_each(|&start| list[start..].iter_mut().take(1).for_each(|entry| *entry |= 1));
+}
+
 /// The length of the first run.
 #[inline]
 pub(crate) fn first_run(list: &[Entry]) -> usize {

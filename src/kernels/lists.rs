@@ -38,6 +38,26 @@ pub(super) struct Side {
     pub missing_weight: f64,
 }
 
+impl Side {
+    /// Those of a list of so many `rows`: with its `missing` ones, of this `weight`, on the left, and if there are any,
+    /// on the right. Each side of a threshold needs `least` rows.
+    #[inline(always)]
+    pub fn both(list: usize, rows: usize, missing: usize, least: usize, weight: f64) -> (Self, Option<Self>) {
+        let left =
+            Self { list, first: least.max(missing), last: rows.saturating_sub(least), missing_weight: 0.0 };
+        if missing == 0 {
+            return (left, None);
+        }
+        let right = Self { first: missing + least, last: (rows + missing).saturating_sub(least), ..left };
+        (Self { missing_weight: weight, ..left }, Some(right))
+    }
+
+    #[inline(always)]
+    pub fn up_to(self, last: usize) -> Self {
+        Self { last: self.last.min(last), ..self }
+    }
+}
+
 #[derive(Default)]
 pub(crate) struct ListSearch {
     sides: Vec<Side>,
@@ -85,19 +105,10 @@ impl ListSearch {
         index: usize,
         list: &List,
     ) -> (Side, Option<Side>) {
-        let (rows, missing, least) = (list.entries.len(), list.missing, scorer.min_rows);
-        let left = Side {
-            list: index,
-            first: least.max(missing),
-            last: rows.saturating_sub(least),
-            missing_weight: 0.0,
-        };
-        if missing == 0 {
-            return (left, None);
+        if list.missing > 0 {
+            scorer.sum_block(simd, &list.entries[..list.missing], &mut self.missing[..scorer.block_width()]);
         }
-        scorer.sum_block(simd, &list.entries[..missing], &mut self.missing[..scorer.block_width()]);
-        let right = Side { first: missing + least, last: (rows + missing).saturating_sub(least), ..left };
-        (Side { missing_weight: self.missing[0], ..left }, Some(right))
+        Side::both(index, list.entries.len(), list.missing, scorer.min_rows, self.missing[0])
     }
 
     #[inline(always)]

@@ -3,6 +3,7 @@
 //!
 //! - A **list** is one column's rows in the order of their values, as [entries](entry).
 //! - A **coded** column has few values and no list. Its rows are counted by **bin** in a [histogram].
+//! - A **sparse** column has entries only for its cells that are not 0, in [stretches].
 //! - A node numbers its own rows from 0, by class, so that whatever an entry points to is close by.
 //! - **Search units** are a node's weights and y, scaled and rounded so that sums are [exact](crate::exact).
 #![allow(unsafe_code)]
@@ -18,5 +19,7 @@ pub(crate) mod outputs;
 pub(crate) mod partition;
 pub(crate) mod scorer;
 pub(crate) mod search_units;
+pub(crate) mod sparse_lists;
+pub(crate) mod stretches;
 pub(crate) mod transpose;
 mod walker;

@@ -188,17 +188,16 @@ fn carry_starts(starts: u64, kept: u64, others: u64, carry: &mut u64) -> u64 {
     (rippled | starts) & kept
 }
 
-/// Deals `lists` among children of these `sizes`, whose lists fill `room` in turn. Each row has a branch and a
+/// Deals `lists` among children with these numbers of entries, which fill `room` in turn. Each row has a branch and a
 /// number in its child.
 pub(crate) fn many_ways(
     lists: &[Entry],
     branches: &[u32],
     numbers: &[u32],
-    sizes: &[usize],
+    lens: impl Iterator<Item = usize>,
     room: &mut [Entry],
 ) -> Result<()> {
-    let count = lists.len() / branches.len();
-    let starts = sizes.iter().scan(0, |next, size| Some(std::mem::replace(next, *next + size * count)));
+    let starts = lens.scan(0, |next, len| Some(std::mem::replace(next, *next + len)));
     // For each child: its next free place, and the run that its last entry came from.
     let mut children = memory::collect(starts.map(|start| (start, 0)))?;
     let mut run = 0usize;

@@ -84,6 +84,13 @@ impl Scorer<'_> {
         dispatch!(self.workers.level(), simd => self.sum_block(simd, entries, sums));
     }
 
+    /// Writes the sums of the node's rows that `entries` lack. `sums` is room for a block's.
+    pub fn sum_others(&self, entries: &[Entry], sums: &mut [f64]) {
+        sums.fill(0.0);
+        self.sum(entries, sums);
+        sums.iter_mut().zip(self.totals.sums).for_each(|(sum, total)| *sum = total - *sum);
+    }
+
     /// Calls `visit` with the sums and the number of rows of each run of equal values. `sums` is room for a block's.
     #[inline(always)]
     pub fn sum_runs(

@@ -61,10 +61,24 @@ impl Walker {
         start: usize,
         left: impl Fn(usize) -> f64,
     ) {
+        self.push_entries(blocks, list.column, &list.entries[start..], side, start, left);
+    }
+
+    /// The same for a block whose `entries` lie anywhere.
+    #[inline(always)]
+    pub fn push_entries<'a>(
+        &mut self,
+        blocks: &mut Blocks<'a>,
+        column: usize,
+        entries: &'a [Entry],
+        side: &Side,
+        start: usize,
+        left: impl Fn(usize) -> f64,
+    ) {
         let lane = blocks.count % LANES;
         blocks.count += 1;
-        blocks.entries[lane] = &list.entries[start..];
-        self.passes[lane] = Pass { column: list.column, start, missing_weight: side.missing_weight };
+        blocks.entries[lane] = entries;
+        self.passes[lane] = Pass { column, start, missing_weight: side.missing_weight };
         self.first[lane] = (side.first as i64 - start as i64) as f64;
         self.last[lane] = (side.last as i64 - start as i64) as f64;
         self.left.iter_mut().enumerate().for_each(|(kind, lanes)| lanes[lane] = left(kind));

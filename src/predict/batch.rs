@@ -146,6 +146,7 @@ impl<'m> Predictor<'m> {
         };
         let read = match x {
             Cells::Columns { .. } => router.tested_columns().len().min(4 * router.mean_depth),
+            Cells::Sparse(sparse) => router.mean_depth + sparse.stored() / rows / 2,
             _ if x.columns() <= MAX_SCREENED_COLUMNS => x.columns() / 16,
             _ => router.mean_depth,
         };

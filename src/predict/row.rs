@@ -28,7 +28,7 @@ impl Model {
         let plain = match x {
             Cells::F32(view) => view.as_slice().and_then(|row| self.apply_plain_row(row)),
             Cells::F64(view) => view.as_slice().and_then(|row| self.apply_plain_row(row)),
-            Cells::Columns { .. } => None,
+            Cells::Columns { .. } | Cells::Sparse(_) => None,
         };
         plain.map_or_else(
             || with_cell!(x, cell => self.apply_cells(x.columns(), |column| cell(0, column))),

@@ -19,13 +19,17 @@ impl Predictor<'_> {
         ensure!(step > 0, Parameter, "step is 0; it must be at least 1");
         let step = step.min(x.rows().max(1));
         let rows = Slice::new(0, None, step as isize);
-        let frame;
+        let (frame, sparse);
         let x = match x {
             Matrix::F32(view) => Matrix::F32(view.slice_axis_move(Axis(0), rows)),
             Matrix::F64(view) => Matrix::F64(view.slice_axis_move(Axis(0), rows)),
             Matrix::Frame(all) => {
                 frame = all.every(step)?;
                 Matrix::Frame(&frame)
+            }
+            Matrix::Sparse(all) => {
+                sparse = all.every(step, self.model.router().tested_columns())?;
+                Matrix::Sparse(&sparse)
             }
         };
         let columns = &self.model.schema().columns;

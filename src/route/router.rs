@@ -7,6 +7,7 @@ use super::kernels::block::Block;
 use super::kernels::fans::{Fans, UNFINISHED};
 use super::kernels::hops::{Hop, Hops};
 use super::kernels::keyed::KeyedTree;
+use super::kernels::sparse::Slots;
 use super::kernels::walkers::{BLOCK, GROUP};
 use crate::data::{Cells, Value};
 use crate::error::Result;
@@ -24,6 +25,7 @@ pub(crate) struct Router {
     pub hops: Hops,
     fans: Fans,
     keyed: Cached<KeyedTree>,
+    slots: Cached<Slots>,
     /// The columns that some split reads, rising.
     tested: Vec<usize>,
     /// That of the deepest leaf.
@@ -46,7 +48,7 @@ impl Router {
         let mean_depth = steps.div_ceil(tree.summary(0).rows.max(1)).min(64);
         let depth = tree.depths()?.into_iter().max().unwrap_or(0) as usize;
         let tested = memory::collect((0..columns).filter(|&column| is_tested[column]))?;
-        Ok(Self { hops, fans, keyed: Cached::default(), tested, depth, mean_depth })
+        Ok(Self { hops, fans, keyed: Cached::default(), slots: Cached::default(), tested, depth, mean_depth })
     }
 
     pub fn tested_columns(&self) -> &[usize] {
@@ -103,6 +105,17 @@ impl Router {
             Cells::F32(view) => self.block(level, view, first, ends.len()).screen().is_some(),
             Cells::F64(view) => self.block(level, view, first, ends.len()).screen().is_some(),
             Cells::Columns { .. } => true,
+            Cells::Sparse(rows) => {
+                let slots = self.slots.get_or(|| Slots::new(&self.tested, x.columns()))?;
+                return slots.route(
+                    level,
+                    (tree, &self.hops, [self.mean_depth, self.depth]),
+                    rows,
+                    first,
+                    ends,
+                    scratch,
+                );
+            }
         };
         if is_finite && x.rows() >= GROUP && self.tested.len() <= CELLS_PER_STEP * self.mean_depth {
             let keyed = self.keyed.get_or(|| KeyedTree::new(tree))?;

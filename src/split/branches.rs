@@ -7,9 +7,11 @@ use crate::kernels::candidates::Cut;
 use crate::kernels::codes::{Coded, MAX_BINS};
 use crate::kernels::entry::{self, Entry};
 use crate::kernels::lanes::set_bits;
+use crate::kernels::lists::List;
 use crate::memory::{self, TryVec};
 use crate::table::columns::{Columns, Scale, Store};
 use crate::table::node::NodeRows;
+use crate::table::sparse;
 use crate::tree::{Split, Test, Tree};
 
 /// Thresholds that wait for their values, so that the reads from the caller's matrix miss the cache together.
@@ -43,6 +45,8 @@ pub(crate) struct Brancher {
     groups: Vec<(f64, u32)>,
     operands: Vec<f64>,
     unread: Vec<Unread>,
+    /// Room for that of a sparse column.
+    whole_list: Vec<Entry>,
 }
 
 impl Brancher {
@@ -57,7 +61,16 @@ impl Brancher {
         self.groups.clear();
         self.neighbours = match &columns.all[split.column].store {
             Store::Codes(codes) => self.by_codes(codes, node.rows.live, split, branches)?,
-            _ => self.by_list(columns, node, split, branches)?,
+            Store::Sparse => {
+                let mut room = std::mem::take(&mut self.whole_list);
+                let list = sparse::whole_list(&node.sparse_lists().of(split.column), &mut room)?;
+                let neighbours = self.by_list(columns, (list, node.rows.live), split, branches)?;
+                self.whole_list = room;
+                neighbours
+            }
+            _ => {
+                self.by_list(columns, (node.list_of(columns, split.column), node.rows.live), split, branches)?
+            }
         };
         Ok(())
     }
@@ -213,12 +226,11 @@ impl Brancher {
     fn by_list(
         &mut self,
         columns: &Columns,
-        node: &NodeRows,
+        (list, rows): (List, &[u32]),
         split: &BestSplit,
         branches: &mut [u32],
     ) -> Result<Neighbours> {
-        let (list, rows, scale) =
-            (node.list_of(columns, split.column), &*node.rows.live, &columns.all[split.column].scale);
+        let scale = &columns.all[split.column].scale;
         let (missing, present) = list.entries.split_at(list.missing);
         let send = |branches: &mut [u32], entries: &[Entry], branch| {
             entries.iter().for_each(|&entry| branches[entry::row(entry)] = branch)

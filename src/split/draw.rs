@@ -3,13 +3,19 @@
 use std::ops::Range;
 
 use crate::error::Result;
-use crate::memory::TryVec;
+use crate::kernels::stretches::Stretch;
+use crate::memory::{self, TryVec};
 use crate::random::mix;
 
+/// It serves one tree.
 #[derive(Default)]
 pub(crate) struct Drawn {
     /// The columns, of which those dealt so far come first.
     deck: Vec<u32>,
+    /// By place of the deck that was dealt, the place that it changed with.
+    picks: Vec<u32>,
+    /// The places of the columns that are drawn.
+    places: Range<usize>,
     /// By column; empty when every column is drawn.
     marks: Vec<bool>,
 }
@@ -22,17 +28,37 @@ impl Drawn {
         if places.len() == read.len() {
             return Ok(());
         }
-        if places.start == 0 {
-            self.deck.clear();
-            self.deck.try_extend(read.iter().copied())?;
+        // Only what the last draw did is undone, so that a draw costs nothing for the other columns.
+        if self.deck.is_empty() {
+            (self.deck, self.marks) = (memory::copied(read)?, memory::zeroed(columns)?);
         }
-        self.marks.scratch(columns)?.fill(false);
+        let earlier = std::mem::replace(&mut self.places, places.clone());
+        self.deck[earlier].iter().for_each(|&column| self.marks[column as usize] = false);
+        if places.start == 0 {
+            self.picks
+                .drain(..)
+                .enumerate()
+                .rev()
+                .for_each(|(place, pick)| self.deck.swap(place, pick as usize));
+        }
         for place in places {
             let pick = ((mix(!seed, place as u64) >> 32) * (read.len() - place) as u64) >> 32;
+            self.picks.try_push(place as u32 + pick as u32)?;
             self.deck.swap(place, place + pick as usize);
             self.marks[self.deck[place] as usize] = true;
         }
         Ok(())
+    }
+
+    /// Whether any of the `stretches` is of a drawn column.
+    pub fn has_any(&self, stretches: &[Stretch]) -> bool {
+        let drawn = &self.deck[self.places.clone()];
+        if drawn.is_empty() || 8 * drawn.len() > stretches.len() {
+            return stretches.iter().any(|stretch| self.has(stretch.column()));
+        }
+        drawn
+            .iter()
+            .any(|&column| stretches.binary_search_by_key(&(column as usize), |own| own.column()).is_ok())
     }
 
     /// Becomes the columns of `drawn` that have this `direction`.

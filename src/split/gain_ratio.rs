@@ -10,14 +10,15 @@ use super::groups::Groups;
 use super::limits::WEIGHT_SLACK;
 use crate::error::Result;
 use crate::kernels::candidates::{Candidate, Candidates, Cut};
-use crate::kernels::entry;
+use crate::kernels::entry::{self, Entry};
 use crate::kernels::histogram::Histogram;
 use crate::kernels::lists::List;
 use crate::kernels::scorer::Scorer;
+use crate::kernels::stretches::{SparseList, SparseLists};
 use crate::loss::entropy::{weighted_entropy, x_log2_x};
 use crate::loss::sums::TIE;
 use crate::memory::TryVec;
-use crate::table::columns::Columns;
+use crate::table::columns::{Columns, Scale};
 use crate::table::node::NodeRows;
 use crate::table::statistics::Statistics;
 
@@ -78,7 +79,7 @@ impl<'a> GainRatio<'a> {
         rows * self.row_weight * WEIGHT_SLACK / node.weight_unit
     }
 
-    /// Works out each ordered column's charge, and tells `candidates` to look for no gain below it.
+    /// Works out each ordered column's charge, and has `candidates` start afresh and look for no gain below it.
     pub fn charge_thresholds(
         &self,
         (node, scorer): (&Statistics, &Scorer),
@@ -89,9 +90,9 @@ impl<'a> GainRatio<'a> {
     ) -> Result<()> {
         let charges = charges.scratch(self.columns.all.len())?;
         charges.fill(None);
+        candidates.clear(charges.len(), scorer.totals.tolerance())?;
         let mut charge = |column: usize, thresholds: usize| {
-            let thresholds = thresholds.max(1) as f64;
-            let bits = x_log2_x(thresholds) / (thresholds * (node.weight / self.row_weight));
+            let bits = self.charge(thresholds, node);
             charges[column] = Some(bits);
             candidates.raise(column, bits);
         };
@@ -113,6 +114,30 @@ impl<'a> GainRatio<'a> {
             }
         }
         Ok(())
+    }
+
+    /// The same for a sparse table. It costs nothing for the columns that `lists` lack.
+    pub fn charge_sparse_thresholds(
+        &self,
+        (node, scorer): (&Statistics, &Scorer),
+        lists: SparseLists,
+        charges: &mut Charges,
+        candidates: &mut Candidates,
+    ) -> Result<()> {
+        let charges = charges.scratch(self.columns.all.len())?;
+        let rankings = charges.len();
+        let charged = lists.map(|list| {
+            let is_ordered = matches!(self.columns.all[list.column].scale, Scale::Ordered);
+            charges[list.column] = is_ordered.then(|| self.charge(open_thresholds(&list, scorer), node));
+            (list.column, charges[list.column].unwrap_or(0.0))
+        });
+        candidates.clear_in(rankings, scorer.totals.tolerance(), charged)
+    }
+
+    #[inline]
+    fn charge(&self, thresholds: usize, node: &Statistics) -> f64 {
+        let thresholds = thresholds.max(1) as f64;
+        x_log2_x(thresholds) / (thresholds * (node.weight / self.row_weight))
     }
 
     /// Picks among the best split of each column.
@@ -147,6 +172,27 @@ fn split_information(split: &Candidate, weight: f64) -> f64 {
         Cut::Multiway => split.balance,
         _ => weighted_entropy([split.balance, weight - split.balance], weight) / weight,
     }
+}
+
+/// How many thresholds leave the least weight on each side, missing rows apart.
+fn open_thresholds(list: &SparseList, scorer: &Scorer) -> usize {
+    let weight = |entries: &[Entry]| entries.iter().map(|&entry| scorer.weight(entry)).sum::<f64>();
+    let (least, missing) = (scorer.min_weight, weight(&list.entries[..list.missing]));
+    let (present, mut count) = (scorer.totals.weight() - missing, 0);
+    let is_open = |left: f64| (left >= least) & (present - left >= least);
+    // The sums run in from each end of the list, and only the zeros lie between.
+    let mut left = 0.0;
+    for run in entry::runs(&list.entries[list.missing..list.gap]) {
+        count += usize::from(is_open(left));
+        left += weight(run);
+    }
+    count += usize::from(list.zeros > 0 && is_open(left));
+    left = present;
+    for &entry in list.entries[list.gap..].iter().rev() {
+        left -= scorer.weight(entry);
+        count += usize::from(entry::starts_run(entry) & is_open(left));
+    }
+    count
 }
 
 /// The places between `weights` that leave `least` on each side.

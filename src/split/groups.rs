@@ -10,6 +10,7 @@ use crate::kernels::lanes::set_bits;
 use crate::kernels::lists::List;
 use crate::kernels::outputs::Outputs;
 use crate::kernels::scorer::{NodeY, Scorer};
+use crate::kernels::stretches::SparseList;
 use crate::loss::sums::{LANES, class_weights};
 use crate::memory::TryVec;
 
@@ -43,14 +44,28 @@ pub(super) struct Groups {
 
 impl Groups {
     pub fn read_list(&mut self, scorer: &Scorer, list: &List) -> Result<()> {
-        self.read(scorer, list.missing > 0, |groups, sums| match scorer.y {
-            NodeY::Classes { by_row: Some(classes), .. } if scorer.width() > FEW_CLASSES => {
-                entry::runs(list.entries).try_for_each(|run| groups.push_rows(scorer, classes, run, sums))
+        self.read(scorer, list.missing > 0, |groups, sums| groups.push_runs(scorer, list.entries, sums))
+    }
+
+    pub fn read_sparse(&mut self, scorer: &Scorer, list: &SparseList) -> Result<()> {
+        self.read(scorer, list.missing > 0, |groups, sums| {
+            groups.push_runs(scorer, &list.entries[..list.gap], sums)?;
+            if list.zeros > 0 {
+                scorer.sum_others(list.entries, sums);
+                groups.push_sums(scorer, &sums[..scorer.width()], list.zeros as f64)?;
+                sums.fill(0.0);
             }
-            _ => {
-                scorer.sum_runs(list.entries, sums, |sums, rows| groups.push_sums(scorer, sums, rows as f64))
-            }
+            groups.push_runs(scorer, &list.entries[list.gap..], sums)
         })
+    }
+
+    fn push_runs(&mut self, scorer: &Scorer, entries: &[Entry], sums: &mut [f64]) -> Result<()> {
+        match scorer.y {
+            NodeY::Classes { by_row: Some(classes), .. } if scorer.width() > FEW_CLASSES => {
+                entry::runs(entries).try_for_each(|run| self.push_rows(scorer, classes, run, sums))
+            }
+            _ => scorer.sum_runs(entries, sums, |sums, rows| self.push_sums(scorer, sums, rows as f64)),
+        }
     }
 
     /// Reads the `filled` bins of the column whose first slot is `first_slot`.

@@ -10,6 +10,7 @@ use crate::kernels::codes::MAX_BINS;
 use crate::kernels::entry::{self, Entry};
 use crate::kernels::lists::List;
 use crate::kernels::scorer::Scorer;
+use crate::kernels::stretches::SparseList;
 use crate::loss::monotonic::{Bounds, Constraint};
 use crate::loss::quantile::Point;
 use crate::loss::sums::{LANES, Lanes, NO_GAIN};
@@ -17,6 +18,7 @@ use crate::memory::{self, TryVec};
 use crate::random::mix;
 use crate::table::columns::{Columns, Scale, Store};
 use crate::table::node::NodeRows;
+use crate::table::sparse::whole_list;
 
 /// Categories are put in the order of at most this many outputs.
 const ORDERING_OUTPUTS: usize = 8;
@@ -36,6 +38,8 @@ pub(super) struct Scratch {
     pub found: Vec<Found>,
     /// The list of a coded column.
     list: Vec<Entry>,
+    /// That of a sparse column of categories.
+    whole_list: Vec<Entry>,
     order: Vec<Entry>,
     points: Vec<Point>,
     groups: Groups,
@@ -66,25 +70,41 @@ pub(super) struct Orders<'a> {
 impl Orders<'_> {
     /// Adds the column's splits that may be the best to `scratch.found`.
     pub fn search(&self, column: usize, scratch: &mut Scratch) -> Result<()> {
-        self.scorer.workers.check()?;
         let mut entries = std::mem::take(&mut scratch.list);
-        let list = self.list(column, &mut entries)?;
-        if list.missing < list.entries.len() {
-            let seed = self.seed.map(|seed| mix(seed.rotate_left(32), column as u64));
-            let is_constant =
-                entry::first_run(&list.entries[list.missing..]) == list.entries.len() - list.missing;
-            match (&self.columns.all[column].scale, seed) {
-                _ if is_constant => {}
-                (Scale::Ordered, None) => self.best_thresholds(&list, scratch)?,
-                (Scale::Ordered, Some(seed)) => self.random_threshold(&list, seed, scratch)?,
-                _ => self.subsets(&list, seed, scratch)?,
+        self.search_list(&self.list(column, &mut entries)?.into(), scratch)?;
+        scratch.list = entries;
+        Ok(())
+    }
+
+    /// The same for the column of any list.
+    pub fn search_list(&self, list: &SparseList, scratch: &mut Scratch) -> Result<()> {
+        self.scorer.workers.check()?;
+        let (column, present) = (list.column, &list.entries[list.missing..]);
+        if list.missing == list.rows() {
+            return Ok(());
+        }
+        let seed = self.seed.map(|seed| mix(seed.rotate_left(32), column as u64));
+        let is_constant = present.is_empty() || list.zeros == 0 && entry::first_run(present) == present.len();
+        match (&self.columns.all[column].scale, seed) {
+            _ if list.zeros > 0 && self.ranked.is_some() => {
+                let mut room = std::mem::take(&mut scratch.list);
+                self.search_list(&whole_list(list, &mut room)?.into(), scratch)?;
+                scratch.list = room;
+                return Ok(());
             }
-            if list.missing > 0 && (seed.is_none() || is_constant) {
-                let best = self.best_cut(list.entries, [list.missing], 0.0, &mut scratch.scoring)?;
-                scratch.found.try_extend(best.map(|(gain, _)| found(column, Cut::Present, gain)))?;
+            _ if is_constant => {}
+            (Scale::Ordered, None) => self.best_thresholds(list, scratch)?,
+            (Scale::Ordered, Some(seed)) => self.random_threshold(list, seed, scratch)?,
+            _ => {
+                let mut room = std::mem::take(&mut scratch.whole_list);
+                self.subsets(&whole_list(list, &mut room)?, seed, scratch)?;
+                scratch.whole_list = room;
             }
         }
-        scratch.list = entries;
+        if list.missing > 0 && (seed.is_none() || is_constant) {
+            let best = self.best_cut(list, [list.missing], 0.0, &mut scratch.scoring)?;
+            scratch.found.try_extend(best.map(|(gain, _)| found(column, Cut::Present, gain)))?;
+        }
         Ok(())
     }
 
@@ -105,28 +125,29 @@ impl Orders<'_> {
         Ok(List { column, entries, missing: starts[1] })
     }
 
-    fn best_thresholds(&self, list: &List, scratch: &mut Scratch) -> Result<()> {
-        let places =
-            (list.missing + 1..list.entries.len()).filter(|&place| entry::starts_run(list.entries[place]));
+    fn best_thresholds(&self, list: &SparseList, scratch: &mut Scratch) -> Result<()> {
+        let places = list.run_starts().filter(|&place| place > list.missing);
         self.thresholds(list, places.clone(), false, scratch)?;
         if list.missing > 0 { self.thresholds(list, places, true, scratch) } else { Ok(()) }
     }
 
     /// Cuts at a value that is drawn evenly between the node's least and greatest.
-    fn random_threshold(&self, list: &List, seed: u64, scratch: &mut Scratch) -> Result<()> {
+    fn random_threshold(&self, list: &SparseList, seed: u64, scratch: &mut Scratch) -> Result<()> {
         let value = |&entry: &Entry| self.columns.value(self.node.rows.live[entry::row(entry)], list.column);
         let (present, share) =
             (&list.entries[list.missing..], (mix(seed, 0) >> 11) as f64 / (1u64 << 53) as f64);
-        let (least, most) = (value(&present[0]), value(&present[present.len() - 1]));
+        let [least, most] =
+            [list.missing, list.rows() - 1].map(|place| list.at(place).as_ref().map_or(0.0, value));
         let drawn = (least * (1.0 - share) + most * share).min(most.next_down()).max(least);
-        let place = list.missing + present.partition_point(|entry| value(entry) <= drawn);
+        let zeros = if drawn >= 0.0 { list.zeros } else { 0 };
+        let place = list.missing + zeros + present.partition_point(|entry| value(entry) <= drawn);
         self.thresholds(list, [place].into_iter(), list.missing > 0 && mix(seed, 1) & 1 == 1, scratch)
     }
 
     /// Adds the best of the thresholds before these `places` of the list.
     fn thresholds(
         &self,
-        list: &List,
+        list: &SparseList,
         places: impl Iterator<Item = usize>,
         missing_left: bool,
         Scratch { order, scoring, found: all, .. }: &mut Scratch,
@@ -137,7 +158,8 @@ impl Orders<'_> {
             order.try_extend(list.entries.iter().copied())?;
             order.rotate_left(moved);
         }
-        let order = if moved > 0 { order } else { list.entries };
+        let entries = if moved > 0 { order } else { list.entries };
+        let order = &SparseList { entries, gap: list.gap - moved, ..*list };
         let direction = self.directions.get(column).copied().unwrap_or(0.0);
         let Some((gain, place)) =
             self.best_cut(order, places.map(|place| place - moved), direction, scoring)?
@@ -146,7 +168,7 @@ impl Orders<'_> {
         };
         let place = match &self.columns.all[column].store {
             Store::Codes(coded) => {
-                coded.bin_of(coded.codes[self.node.rows.live[entry::row(order[place])] as usize])
+                coded.bin_of(coded.codes[self.node.rows.live[entry::row(entries[place])] as usize])
             }
             _ => place + moved,
         };
@@ -201,6 +223,7 @@ impl Orders<'_> {
         }
         let cuts = &starts[1..];
         let cuts = seed.map_or(cuts, |seed| &cuts[(mix(seed, 0) % cuts.len() as u64) as usize..][..1]);
+        let order = &List { entries: order, ..*list }.into();
         let Some((gain, place)) = self.best_cut(order, cuts.iter().copied(), 0.0, &mut scratch.scoring)?
         else {
             return Ok(None);
@@ -221,17 +244,17 @@ impl Orders<'_> {
     /// The gain and the place of the first of the best cuts that are allowed, among those before `places` of `order`.
     fn best_cut(
         &self,
-        order: &[Entry],
+        order: &SparseList,
         places: impl IntoIterator<Item = usize>,
         direction: f64,
         Scoring { sweep, sums, left }: &mut Scoring,
     ) -> Result<Option<(f64, usize)>> {
         let (scorer, statistics) = (self.scorer, &self.node.statistics);
         let constraint = Constraint::new(self.bounds, direction, statistics.mean, statistics.value_unit);
-        let places = places.into_iter().filter(|&place| place.min(order.len() - place) >= scorer.min_rows);
+        let places = places.into_iter().filter(|&place| place.min(order.rows() - place) >= scorer.min_rows);
         let (mut best, mut winner) = (NO_GAIN, None);
         if let Some(ranked) = &self.ranked {
-            let gain_before = ranked.gains(order, scorer.min_weight, constraint, sweep)?;
+            let gain_before = ranked.gains(order.entries, scorer.min_weight, constraint, sweep)?;
             for place in places {
                 let gain = gain_before(place);
                 if gain > best + scorer.totals.tolerance() {
@@ -241,7 +264,11 @@ impl Orders<'_> {
         } else {
             let (sums, left) = (sums.scratch(scorer.block_width())?, left.scratch(scorer.width() + 1)?);
             for place in places {
-                scorer.sum(&order[..place], sums);
+                if place <= order.gap {
+                    scorer.sum(&order.entries[..place], sums);
+                } else {
+                    scorer.sum_others(&order.entries[place - order.zeros..], sums);
+                }
                 left.iter_mut().zip(&*sums).for_each(|(lanes, &sum)| *lanes = [sum; LANES]);
                 left[scorer.width()] = [place as f64; LANES];
                 let scorer = Scorer { constraint: constraint.as_ref(), ..*scorer };

@@ -1,5 +1,6 @@
 //! Finds a node's best split.
 
+mod sparse;
 mod stores;
 
 use std::cmp::Reverse;
@@ -16,12 +17,13 @@ use crate::kernels::candidates::{Candidate, Candidates, Cut};
 use crate::kernels::histogram::{Counted, CountedY, Histogram};
 use crate::kernels::lists::{List, ListSearch};
 use crate::kernels::scorer::{NodeY, Scorer};
+use crate::kernels::sparse_lists::SparseSearch;
 use crate::loss::definition::Loss;
 use crate::loss::monotonic::{self, Bounds, Constraint};
 use crate::loss::sums::rank;
 use crate::memory::{self, TryVec};
 use crate::random::mix;
-use crate::table::columns::Columns;
+use crate::table::columns::{Columns, Scale};
 use crate::table::node::NodeRows;
 use crate::table::statistics::{ScorerBuffers, Statistics};
 use crate::tree::Summary;
@@ -60,6 +62,7 @@ pub(crate) struct Path {
 struct ColumnScratch {
     candidates: Candidates,
     thresholds: ListSearch,
+    sparse: SparseSearch,
     nominal: nominal::Scratch,
     orders: orders::Scratch,
 }
@@ -87,6 +90,8 @@ pub(crate) struct Splitter<'a> {
     total_weight: f64,
     gain_ratio: Option<GainRatio<'a>>,
     free_categories: Option<usize>,
+    /// Whether every column is split by thresholds.
+    is_all_ordered: bool,
     /// For the threads that help with a large node.
     spare_scratch: Pool<ColumnScratch>,
 }
@@ -110,6 +115,7 @@ impl<'a> Splitter<'a> {
             total_weight: root.statistics.weight,
             gain_ratio: (rules.ranking == Ranking::GainRatio).then(|| GainRatio::new(columns, root)),
             free_categories: chance::free_categories(columns, &root.statistics, rules.branching),
+            is_all_ordered: columns.all.iter().all(|column| matches!(column.scale, Scale::Ordered)),
             spare_scratch: Pool::default(),
         }
     }
@@ -190,7 +196,10 @@ impl<'a> Splitter<'a> {
         if is_counted {
             *histogram = std::mem::take(&mut node.histogram);
         }
-        let node = &*node;
+        let (node, is_sparse) = (&*node, columns.is_sparse());
+        if is_sparse && !self.may_split_sparse(node) {
+            return Ok(None);
+        }
         let scorer = node.scorer(columns, rules.loss, scorer, self.workers)?;
         let is_free = rules.requirements.directions.is_empty();
         let scorer = Scorer { min_rows: rules.limits.min_samples_leaf, ..scorer }
@@ -212,24 +221,33 @@ impl<'a> Splitter<'a> {
 
         let (mut lists, mut dealt) = (recycle(std::mem::take(spare_lists)), 0);
         let rankings = if self.gain_ratio.is_some() || each_column.is_some() { columns.all.len() } else { 1 };
+        let clear = |candidates: &mut Candidates| match scorer.totals.tolerance() {
+            tolerance if is_sparse && rankings > 1 => {
+                candidates.clear_in(rankings, tolerance, node.sparse_lists().map(|list| (list.column, 0.0)))
+            }
+            tolerance => candidates.clear(rankings, tolerance),
+        };
         let mut by_orders;
         // Each round draws more columns, until one of them can split.
         let winner = loop {
             let places = dealt..columns.read.len().min(dealt + rules.drawn_columns);
             dealt = places.end;
             drawn.deal(path.seed, &columns.read, columns.all.len(), places)?;
+            if is_sparse && dealt < columns.read.len() && !drawn.has_any(&node.stretches) {
+                continue;
+            }
             let room = &mut lists;
             let lists = self.drawn_lists(node, drawn, room)?;
-            own.candidates.clear(rankings, scorer.totals.tolerance())?;
-            if let Some(rules) = &self.gain_ratio {
-                let (node, stores) = ((&statistics, &search.ordered), (lists[0], search.histogram));
-                rules.charge_thresholds(
-                    node,
-                    stores,
-                    &mut own.nominal.groups,
-                    charges,
-                    &mut own.candidates,
-                )?;
+            let (whole, candidates) = ((&statistics, &search.ordered), &mut own.candidates);
+            match &self.gain_ratio {
+                None => clear(candidates)?,
+                Some(rules) if is_sparse => {
+                    rules.charge_sparse_thresholds(whole, node.sparse_lists(), charges, candidates)?
+                }
+                Some(rules) => {
+                    let stores = (lists[0], search.histogram);
+                    rules.charge_thresholds(whole, stores, &mut own.nominal.groups, charges, candidates)?
+                }
             }
             by_orders = rules.is_random || matches!(rules.loss, Loss::Quantile(_));
             if by_orders {
@@ -242,10 +260,12 @@ impl<'a> Splitter<'a> {
                     && own.orders.found.iter().all(|found| found.candidate.gain <= tolerance)
                 {
                     by_orders = false;
-                    own.candidates.clear(rankings, tolerance)?;
+                    clear(&mut own.candidates)?;
                 }
             }
-            if !by_orders && is_free {
+            if !by_orders && is_sparse {
+                self.search_sparse(node, path, &search, drawn, own)?;
+            } else if !by_orders && is_free {
                 self.search_codes(&search, drawn, bins, own)?;
                 self.search_lists(&search, lists, own)?;
             } else if !by_orders {

@@ -2,7 +2,7 @@
 
 use std::sync::{Arc, Mutex};
 
-use crate::data::{Sample, Schema};
+use crate::data::{Cells, Sample, Schema};
 use crate::error::Result;
 use crate::kernels::codes::{Coded, MAX_CODED_COLUMNS, MAX_VALUES, Slots};
 use crate::loss::y::{self, Y};
@@ -27,6 +27,8 @@ pub(crate) enum Store {
         place: usize,
     },
     Codes(Coded),
+    /// Stretches of a node's sparse lists.
+    Sparse,
     /// Nothing, since it cannot be split.
     Constant,
 }
@@ -138,7 +140,16 @@ impl<'a> Columns<'a> {
     /// The cells that a node's search goes through for each row.
     #[inline]
     pub fn width(&self) -> usize {
-        self.listed.len() + self.slots.width()
+        match self.sample.x {
+            Cells::Sparse(rows) => rows.stored().div_ceil(rows.count()),
+            _ => self.listed.len() + self.slots.width(),
+        }
+    }
+
+    /// Whether its nodes have sparse lists, and neither whole ones nor codes.
+    #[inline]
+    pub fn is_sparse(&self) -> bool {
+        matches!(self.sample.x, Cells::Sparse(_))
     }
 }
 

@@ -4,11 +4,13 @@ use std::ops::Range;
 
 use super::columns::Columns;
 use super::node::{NodeRows, Room};
+use super::sparse;
 use super::statistics::{ClassLists, Statistics};
 use crate::error::Result;
 use crate::kernels::entry::Entry;
 use crate::kernels::histogram::{Counted, CountedY, Histogram};
 use crate::kernels::partition;
+use crate::kernels::stretches::SparseLists;
 use crate::loss::definition::Loss;
 use crate::loss::y::Y;
 use crate::memory::{self, TryVec};
@@ -106,6 +108,7 @@ impl Division {
         }
         let mut histograms = self.subtract_histograms(&node, histogram, context, &is_open)?;
         let (rows, lists) = (node.statistics.rows, context.columns.listed.len());
+        let mut shares = self.deal_sparse(&mut node, context, &is_open)?.into_iter();
         match &self.children[..] {
             _ if lists == 0 => {}
             [left, right] => {
@@ -120,23 +123,50 @@ impl Division {
                 node.lists.live,
                 &self.branches[..rows],
                 &self.destinations,
-                &self.sizes,
+                self.sizes.iter().map(|size| size * lists),
                 node.lists.spare,
             )?,
         }
         let (mut row_room, mut list_room) = (node.rows.flipped(), node.lists.flipped());
         for (branch, &(statistics, ref classes)) in self.children.iter().enumerate() {
             let size = statistics.rows;
-            let (rows, lists, terms) =
-                (row_room.take(size), list_room.take(lists * size), node.terms.take(size));
+            let (stretches, entries) = shares.next().unwrap_or((Vec::new(), lists * size));
+            let (rows, lists, terms) = (row_room.take(size), list_room.take(entries), node.terms.take(size));
             if is_open(&statistics) {
                 let runs = memory::copied(&self.classes.runs[classes.clone()])?;
                 let histogram = histograms.get_mut(branch).map(std::mem::take).unwrap_or_default();
                 let outputs = memory::copied(self.outputs_of(branch))?;
-                visit(branch, NodeRows { statistics, runs, outputs, rows, lists, terms, histogram })?;
+                visit(
+                    branch,
+                    NodeRows { statistics, runs, outputs, rows, lists, stretches, terms, histogram },
+                )?;
             }
         }
         Ok(())
+    }
+
+    /// Deals the lists of a sparse table, and returns each child's share.
+    #[inline]
+    fn deal_sparse(
+        &self,
+        NodeRows { stretches, lists: room, statistics, .. }: &mut NodeRows,
+        context: Context,
+        is_open: impl Fn(&Statistics) -> bool,
+    ) -> Result<Vec<sparse::Share>> {
+        let (rows, stretches) = (statistics.rows, &std::mem::take(stretches));
+        let (lists, destinations) =
+            (SparseLists { stretches, entries: room.live, rows }, &self.destinations[..rows]);
+        match &self.children[..] {
+            _ if stretches.is_empty() => Ok(Vec::new()),
+            [left, right] => sparse::two_ways(
+                lists,
+                destinations,
+                [is_open(&left.0), is_open(&right.0)],
+                room.spare,
+                context,
+            ),
+            all => sparse::many_ways(lists, [&self.branches, destinations], all.len(), room.spare),
+        }
     }
 
     /// The histograms of two children, where counting the smaller and taking it from the parent's saves time.

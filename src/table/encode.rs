@@ -22,6 +22,7 @@ pub(super) fn encode<'a>(
         Cells::F32(x) => encoder.encode_matrix(x, room),
         Cells::F64(x) => encoder.encode_matrix(x, room),
         Cells::Columns { columns, .. } => encoder.encode_columns(columns, room),
+        Cells::Sparse(_) => unreachable!("sparse rows have an encoder of their own"),
     }
 }
 
@@ -145,7 +146,7 @@ impl Encoder<'_> {
             return Ok(Column { scale: Scale::Nominal(0), store: Store::Constant, has_missing: false });
         }
         if !kind.is_ordered() {
-            self.check_categories(column, values)?;
+            check_categories(column, values, |place| self.sample.rows[place])?;
         }
         if let Some(codes) =
             Coded::from_values(self.workers.level(), values, most_coded_values(self.sample, column))?
@@ -161,25 +162,35 @@ impl Encoder<'_> {
         }
         let list = sorter.sort::<T>(cells)?;
         let has_missing = self.sample.x.get(self.sample.rows[entry::row(list[0])] as usize, column).is_nan();
-        let store = Store::List { place: column };
+        let store =
+            if entry::first_run(list) < list.len() { Store::List { place: column } } else { Store::Constant };
         if kind.is_ordered() {
             return Ok(Column { scale: Scale::Ordered, store, has_missing });
         }
-        let categories = entry::count_runs(list) - usize::from(has_missing);
-        ensure!(
-            categories <= MAX_CATEGORIES,
-            Limit,
-            "categorical column {column} has more than {MAX_CATEGORIES} categories, the limit"
-        );
-        Ok(Column { scale: Scale::Nominal(categories), store, has_missing })
+        let scale = nominal_scale(column, entry::count_runs(list) - usize::from(has_missing))?;
+        Ok(Column { scale, store, has_missing })
     }
+}
 
-    fn check_categories<T: Value>(&self, column: usize, values: &[T]) -> Result<()> {
-        let is_code = |value: f64| value.is_nan() || f64::from(value as i32) == value;
-        let Some(place) = values.iter().position(|&value| !is_code(value.into())) else { return Ok(()) };
-        let (row, value): (_, f64) = (self.sample.rows[place], values[place].into());
-        Err(Error::Data(format!(
-            "x is {value} at row {row} of categorical column {column}; a category must be a whole number that fits 32 bits"
-        )))
-    }
+pub(super) fn nominal_scale(column: usize, categories: usize) -> Result<Scale> {
+    ensure!(
+        categories <= MAX_CATEGORIES,
+        Limit,
+        "categorical column {column} has more than {MAX_CATEGORIES} categories, the limit"
+    );
+    Ok(Scale::Nominal(categories))
+}
+
+/// `row` gives the row of `x` for a place in `values`.
+pub(super) fn check_categories<T: Value>(
+    column: usize,
+    values: &[T],
+    row: impl Fn(usize) -> u32,
+) -> Result<()> {
+    let is_code = |value: f64| value.is_nan() || f64::from(value as i32) == value;
+    let Some(place) = values.iter().position(|&value| !is_code(value.into())) else { return Ok(()) };
+    let (row, value): (_, f64) = (row(place), values[place].into());
+    Err(Error::Data(format!(
+        "x is {value} at row {row} of categorical column {column}; a category must be a whole number that fits 32 bits"
+    )))
 }

@@ -5,23 +5,40 @@ use super::encode::pack_lists;
 use crate::error::Result;
 use crate::kernels::codes::{Coded, MAX_BINS};
 use crate::kernels::entry::{self, Entry};
-use crate::memory::{self, TryVec};
-use crate::workers::Workers;
+use crate::kernels::scorer::Scorer;
+use crate::memory;
+
+/// Gives a column's rising cuts from the list of its values that are not missing, and from their scorer.
+pub(crate) trait Cuts: Fn(&Columns, usize, &Scorer, &[Entry]) -> Result<Vec<f64>> + Sync {}
+
+impl<F: Fn(&Columns, usize, &Scorer, &[Entry]) -> Result<Vec<f64>> + Sync> Cuts for F {}
+
+/// Where each interval starts in the list of the values that are not missing.
+pub(super) fn interval_starts(
+    columns: &Columns,
+    column: usize,
+    present: &[Entry],
+    cuts: &[f64],
+) -> Result<Vec<usize>> {
+    let end =
+        |&cut: &f64| present.partition_point(|&entry| columns.value(entry::row(entry) as u32, column) <= cut);
+    memory::collect([0].into_iter().chain(cuts.iter().map(end)))
+}
 
 /// Cuts each ordered column where `cuts` says, in `columns` and in their `lists`.
 pub(super) fn cut(
     columns: &mut Columns,
     lists: &mut [Entry],
-    workers: &Workers,
-    cuts: impl Fn(&Columns, usize, &[Entry]) -> Result<Vec<f64>> + Sync,
+    scorer: &Scorer,
+    cuts: &impl Cuts,
 ) -> Result<()> {
-    let rows = columns.sample.rows.len();
+    let (rows, workers) = (columns.sample.rows.len(), scorer.workers);
     let mut own_lists = lists.chunks_exact_mut(rows);
     let tasks = columns.all.iter().enumerate().map(|(index, column)| {
         (index, column, if matches!(column.store, Store::List { .. }) { own_lists.next() } else { None })
     });
     let cut_columns = workers.map(tasks, |(index, column, list)| {
-        let cut = |list: &mut [Entry]| cut_list(columns, index, list, &cuts).map(Some);
+        let cut = |list: &mut [Entry]| cut_list(columns, index, list, scorer, cuts).map(Some);
         match (column, list) {
             (Column { scale: Scale::Ordered, .. }, Some(list)) => cut(list),
             (Column { scale: Scale::Ordered, store: Store::Codes(codes), .. }, _) => {
@@ -44,21 +61,18 @@ fn cut_list(
     columns: &Columns,
     column: usize,
     list: &mut [Entry],
-    cuts: impl Fn(&Columns, usize, &[Entry]) -> Result<Vec<f64>>,
+    scorer: &Scorer,
+    cuts: &impl Cuts,
 ) -> Result<Column> {
     let value = |entry| columns.value(entry::row(entry) as u32, column);
     let (rows, missing) = (list.len(), if value(list[0]).is_nan() { entry::first_run(list) } else { 0 });
     let present = &mut list[missing..];
-    let cuts = cuts(columns, column, present)?;
-    let mut starts = memory::filled(1, 0)?;
-    starts.try_extend(cuts.iter().map(|&cut| present.partition_point(|&entry| value(entry) <= cut)))?;
+    let cuts = cuts(columns, column, scorer, present)?;
+    let starts = interval_starts(columns, column, present, &cuts)?;
     let store = match columns.all[column].store {
         _ if cuts.is_empty() && (missing == 0 || present.is_empty()) => Store::Constant,
         Store::List { place } if starts.len() > most_coded_values(columns.sample, column) => {
-            present.iter_mut().for_each(|entry| *entry = entry::new(entry::row(*entry) as u32, false));
-            starts
-                .iter()
-                .for_each(|&start| present[start] = entry::new(entry::row(present[start]) as u32, true));
+            entry::mark_runs(present, &starts);
             Store::List { place }
         }
         _ => {

@@ -4,8 +4,11 @@
 pub(crate) mod columns;
 pub(crate) mod divide;
 mod encode;
+mod encode_sparse;
 mod intervals;
 pub(crate) mod node;
 pub(crate) mod root;
 mod sort;
+pub(crate) mod sparse;
+mod sparse_intervals;
 pub(crate) mod statistics;

@@ -6,6 +6,7 @@ use crate::error::Result;
 use crate::kernels::entry;
 use crate::kernels::histogram::{ClassRun, Histogram};
 use crate::kernels::lists::List;
+use crate::kernels::stretches::{SparseLists, Stretch};
 use crate::memory::{self, TryVec};
 use crate::tree::OutputSummary;
 use crate::workers::Workers;
@@ -20,6 +21,8 @@ pub(crate) struct NodeRows<'a> {
     pub rows: Room<'a>,
     /// End to end.
     pub lists: Room<'a>,
+    /// In a sparse table, what the entries of `lists` are of.
+    pub stretches: Vec<Stretch>,
     pub terms: Terms<'a>,
     /// Empty unless it was worked out along with its sibling's.
     pub histogram: Histogram,
@@ -50,6 +53,7 @@ impl NodeRows<'_> {
             outputs: memory::copied(&self.outputs)?,
             rows: self.rows.copy_in(&mut buffers.rows)?,
             lists: self.lists.copy_in(&mut buffers.lists)?,
+            stretches: memory::copied(&self.stretches)?,
             terms: Terms {
                 weights: weights.transpose()?,
                 moments: copy(self.terms.moments, &mut buffers.moments)?,
@@ -59,17 +63,23 @@ impl NodeRows<'_> {
     }
 
     /// The same rows with these `numbers` for y, to be searched but not divided. It turns them into moments.
-    pub fn with_y<'b>(&'b mut self, numbers: &'b mut [f64], workers: &Workers) -> NodeRows<'b> {
+    pub fn with_y<'b>(&'b mut self, numbers: &'b mut [f64], workers: &Workers) -> Result<NodeRows<'b>> {
         let mut terms = Terms { weights: self.terms.weights.as_deref_mut(), moments: numbers };
-        NodeRows {
+        Ok(NodeRows {
             statistics: self.statistics.with_y(&mut terms, workers),
             runs: Vec::new(),
             outputs: Vec::new(),
             rows: Room { live: self.rows.live, spare: &mut [] },
             lists: Room { live: self.lists.live, spare: &mut [] },
+            stretches: memory::copied(&self.stretches)?,
             terms,
             histogram: Histogram::default(),
-        }
+        })
+    }
+
+    #[inline]
+    pub fn sparse_lists(&self) -> SparseLists<'_> {
+        SparseLists { stretches: &self.stretches, entries: self.lists.live, rows: self.statistics.rows }
     }
 
     /// The list of a column that has one.

@@ -3,14 +3,16 @@
 use std::sync::Arc;
 
 use super::columns::{Columns, Scale};
+use super::intervals::{self, Cuts};
 use super::node::{NodeRows, Room};
 use super::statistics::{ClassLists, Statistics, TermBuffers};
-use super::{encode, intervals};
-use crate::data::{Sample, Schema};
+use super::{encode, encode_sparse, sparse_intervals};
+use crate::data::{Cells, Sample, Schema};
 use crate::error::Result;
-use crate::kernels::entry::Entry;
 use crate::kernels::histogram::Histogram;
 use crate::kernels::partition;
+use crate::kernels::scorer::Scorer;
+use crate::kernels::stretches::{SparseLists, Stretch};
 use crate::loss::definition::Loss;
 use crate::memory;
 use crate::tree::Summary;
@@ -23,17 +25,33 @@ pub(crate) struct Table<'a> {
     pub rows: Vec<u32>,
     /// The root's lists, one after another, and then at least as much spare room.
     lists: Vec<u64>,
+    /// In a sparse table, what the entries of `lists` are of.
+    stretches: Vec<Stretch>,
 }
 
 impl<'a> Table<'a> {
     pub fn encode(sample: &'a Sample<'a>, schema: &'a Schema, workers: &Workers) -> Result<Self> {
         let rows = memory::collect(0..sample.rows.len() as u32)?;
-        // Eight bytes a cell hold the values at first, and later the lists and their spare room.
-        let mut lists = memory::zeroed::<u64>(rows.len().saturating_mul(schema.columns.len()))?;
-        let all = encode::encode(sample, schema, bytemuck::cast_slice_mut(&mut lists), workers)?;
+        let (all, lists, stretches) = if let Cells::Sparse(x) = sample.x {
+            encode_sparse::encode(sample, x, schema, workers)?
+        } else {
+            // Eight bytes a cell hold the values at first, and later the lists and their spare room.
+            let mut lists = memory::zeroed::<u64>(rows.len().saturating_mul(schema.columns.len()))?;
+            (
+                encode::encode(sample, schema, bytemuck::cast_slice_mut(&mut lists), workers)?,
+                lists,
+                Vec::new(),
+            )
+        };
         let columns = Arc::new(Columns::new(sample, schema, all, workers)?);
         workers.advance(rows.len());
-        Ok(Self { columns, rows, lists })
+        Ok(Self { columns, rows, lists, stretches })
+    }
+
+    /// The number of entries in the root's lists.
+    fn entries(&self) -> usize {
+        self.columns.listed.len() * self.rows.len()
+            + self.stretches.iter().map(|stretch| stretch.len()).sum::<usize>()
     }
 
     /// The table, whose fine thresholds now count as those of `other`. It must have no subsets.
@@ -43,15 +61,17 @@ impl<'a> Table<'a> {
         self
     }
 
-    /// The table with each ordered column cut into intervals. `cuts` gives a column's rising cuts from the list of its
-    /// values that are not missing. The table must be fresh from [`encode`](Self::encode), with no subsets.
-    pub fn into_intervals(
-        mut self,
-        workers: &Workers,
-        cuts: impl Fn(&Columns, usize, &[Entry]) -> Result<Vec<f64>> + Sync,
-    ) -> Result<Self> {
+    /// The table with each ordered column cut into intervals. `scorer` scores all its rows by entropy.
+    /// The table must be fresh from [`encode`](Self::encode), with no subsets.
+    pub fn into_intervals(mut self, scorer: &Scorer, cuts: impl Cuts) -> Result<Self> {
+        let entries = self.entries();
+        let lists = &mut bytemuck::cast_slice_mut(&mut self.lists)[..entries];
         let columns = Arc::get_mut(&mut self.columns).expect("the table has no subsets");
-        intervals::cut(columns, bytemuck::cast_slice_mut(&mut self.lists), workers, cuts)?;
+        if columns.is_sparse() {
+            self.stretches = sparse_intervals::cut(columns, (&self.stretches, lists), scorer, &cuts)?;
+        } else {
+            intervals::cut(columns, lists, scorer, &cuts)?;
+        }
         Ok(self)
     }
 
@@ -65,12 +85,17 @@ impl<'a> Table<'a> {
             rows.extend(kept.then_some(row));
             destination
         }))?;
-        let count = columns.listed.len();
-        let mut lists = memory::zeroed::<u64>(count * rows.len())?;
-        let source = &bytemuck::cast_slice(&self.lists)[..count * self.rows.len()];
-        let kept = &mut bytemuck::cast_slice_mut(&mut lists)[..count * rows.len()];
+        let source = &bytemuck::cast_slice(&self.lists)[..self.entries()];
+        let [(stretches, entries), _] = if columns.is_sparse() {
+            let lists = SparseLists { stretches: &self.stretches, entries: source, rows: self.rows.len() };
+            lists.parted(workers.level(), &moves)?
+        } else {
+            [(Vec::new(), columns.listed.len() * rows.len()), Default::default()]
+        };
+        let mut lists = memory::zeroed::<u64>(entries)?;
+        let kept = &mut bytemuck::cast_slice_mut(&mut lists)[..entries];
         partition::two_ways(workers.level(), source, &moves, [kept, &mut []])?;
-        Ok(Self { columns, rows, lists })
+        Ok(Self { columns, rows, lists, stretches })
     }
 
     /// The rows of `x` that it holds.
@@ -102,7 +127,7 @@ impl<'a> Table<'a> {
         let (mut spare_rows, mut buffers) = (memory::zeroed(count)?, TermBuffers::new(columns, count)?);
         let (mut terms, mut classes) = (buffers.terms(), ClassLists::default());
         let statistics = Statistics::of(columns, loss, &self.rows, &mut terms, &mut classes, workers)?;
-        let entries = count * columns.listed.len();
+        let entries = self.entries();
         let (live, spare) = bytemuck::cast_slice_mut(&mut self.lists)[..2 * entries].split_at_mut(entries);
         let root = NodeRows {
             statistics,
@@ -110,6 +135,7 @@ impl<'a> Table<'a> {
             outputs: memory::copied(&classes.outputs)?,
             rows: Room { live: &mut self.rows, spare: &mut spare_rows },
             lists: Room { live, spare },
+            stretches: self.stretches,
             terms,
             histogram: Histogram::default(),
         };

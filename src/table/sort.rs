@@ -29,9 +29,10 @@ impl Sorter {
     /// Replaces the start of `column`, which holds values of type `T`, by their list. Missing values come first.
     pub fn sort<'a, T: Value>(&mut self, column: &'a mut [u32]) -> Result<&'a mut [Entry]> {
         let values: &[T] = bytemuck::cast_slice(column);
-        if self.items.is_empty() {
+        if self.spare.len() < values.len() {
             (self.items, self.spare) = (memory::zeroed(values.len())?, memory::zeroed(values.len())?);
         }
+        self.items.resize(values.len(), 0);
         self.sort_items(values);
         let is_lossy = values.iter().fold(false, |lossy, &value| lossy | is_lossy(value));
         if is_lossy {

@@ -13,4 +13,5 @@ mod progress;
 mod properties;
 mod random;
 mod repeatable;
+mod sparse;
 mod table;

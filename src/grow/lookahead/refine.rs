@@ -128,7 +128,7 @@ impl<'p> Pass<'p> {
         self.regrets
             .try_extend(self.moments.iter().zip(&self.rows).map(|(own, &row)| own * sample.weight(row)))?;
         let is_shared = stepper.is_shared(&leaf.rows);
-        let mut node = leaf.rows.with_y(&mut self.moments, workers);
+        let mut node = leaf.rows.with_y(&mut self.moments, workers)?;
         if node.statistics.is_pure {
             return Ok(None);
         }

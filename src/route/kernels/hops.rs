@@ -147,7 +147,7 @@ impl Hops {
 
     /// The child that a row goes to, or `node` if it stops there.
     #[inline(always)]
-    fn step(&self, tree: &Tree, node: u32, cell: impl Fn(usize) -> f64) -> u32 {
+    pub(super) fn step(&self, tree: &Tree, node: u32, cell: impl Fn(usize) -> f64) -> u32 {
         let hop = &self.hops[node as usize];
         if !self.is_complete && hop.child == node {
             return tree.step(node as usize, cell).map_or(node, |child| child as u32);

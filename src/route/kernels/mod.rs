@@ -6,4 +6,5 @@ pub(super) mod block;
 pub(super) mod fans;
 pub(super) mod hops;
 pub(super) mod keyed;
+pub(super) mod sparse;
 pub(super) mod walkers;

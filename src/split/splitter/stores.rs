@@ -4,6 +4,7 @@ use super::{ColumnScratch, Path, Search, Splitter};
 use crate::error::Result;
 use crate::kernels::bins::BinSearch;
 use crate::kernels::lists::{List, SHORT_LIST};
+use crate::kernels::stretches::SparseLists;
 use crate::loss::definition::Loss;
 use crate::loss::sums::LANES;
 use crate::memory::TryVec;
@@ -51,16 +52,23 @@ impl Splitter<'_> {
         };
         let (seed, directions) = (rules.is_random.then_some(path.seed), &rules.requirements.directions);
         let orders = Orders { columns, node, scorer, ranked, seed, chance, bounds: path.bounds, directions };
-        let run = |read: &[u32], scratch: &mut orders::Scratch| {
+        // A table has columns of only one of the two kinds.
+        let read = if columns.is_sparse() { &[] } else { &columns.read[..] };
+        let run = |(read, lists): (&[u32], SparseLists), scratch: &mut orders::Scratch| {
             scratch.found.clear();
             let mut all = read.iter().map(|&column| column as usize).filter(|&column| drawn.has(column));
-            all.try_for_each(|column| orders.search(column, scratch))
+            all.try_for_each(|column| orders.search(column, scratch))?;
+            lists
+                .filter(|list| drawn.has(list.column))
+                .try_for_each(|list| orders.search_list(&list, scratch))
         };
         if search.is_shared {
             own.orders.found.clear();
-            for found in workers.map(columns.read.chunks(1), |read| {
+            let sparse = node.sparse_lists().shares(4 * workers.threads()).map(|lists| (&[][..], lists));
+            let shares = read.chunks(1).map(|read| (read, SparseLists::default())).chain(sparse);
+            for found in workers.map(shares, |share| {
                 let mut scratch = self.spare_scratch.take();
-                run(read, &mut scratch.orders)?;
+                run(share, &mut scratch.orders)?;
                 let found = std::mem::take(&mut scratch.orders.found);
                 self.spare_scratch.give(scratch);
                 Ok(found)
@@ -68,7 +76,7 @@ impl Splitter<'_> {
                 own.orders.found.try_extend(found)?;
             }
         } else {
-            run(&columns.read, &mut own.orders)?;
+            run((read, node.sparse_lists()), &mut own.orders)?;
         }
         own.orders.found.iter().try_for_each(|found| own.candidates.add(found.candidate))
     }
@@ -94,6 +102,7 @@ impl Splitter<'_> {
                     filled[codes.first_slot % LANES],
                 )
             }
+            Store::Sparse => scratch.groups.read_sparse(scorer, &node.sparse_lists().of(column)),
             _ => scratch.groups.read_list(scorer, &node.list_of(self.columns, column)),
         }
     }
