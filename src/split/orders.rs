@@ -86,12 +86,6 @@ impl Orders<'_> {
         let seed = self.seed.map(|seed| mix(seed.rotate_left(32), column as u64));
         let is_constant = present.is_empty() || list.zeros == 0 && entry::first_run(present) == present.len();
         match (&self.columns.all[column].scale, seed) {
-            _ if list.zeros > 0 && self.ranked.is_some() => {
-                let mut room = std::mem::take(&mut scratch.list);
-                self.search_list(&whole_list(list, &mut room)?.into(), scratch)?;
-                scratch.list = room;
-                return Ok(());
-            }
             _ if is_constant => {}
             (Scale::Ordered, None) => self.best_thresholds(list, scratch)?,
             (Scale::Ordered, Some(seed)) => self.random_threshold(list, seed, scratch)?,
@@ -254,7 +248,7 @@ impl Orders<'_> {
         let places = places.into_iter().filter(|&place| place.min(order.rows() - place) >= scorer.min_rows);
         let (mut best, mut winner) = (NO_GAIN, None);
         if let Some(ranked) = &self.ranked {
-            let gain_before = ranked.gains(order.entries, scorer.min_weight, constraint, sweep)?;
+            let gain_before = ranked.gains(order, scorer.min_weight, constraint, sweep)?;
             for place in places {
                 let gain = gain_before(place);
                 if gain > best + scorer.totals.tolerance() {

@@ -3,8 +3,11 @@
 //! The rows are linked in the order of y, and taken out one by one. A cursor follows the quantile of those that are
 //! left, which moves by about one row each time. Taking them out from each end gives both sides of every cut.
 
+use std::ops::Range;
+
 use crate::error::Result;
 use crate::kernels::entry::{self, Entry};
+use crate::kernels::stretches::SparseList;
 use crate::loss::monotonic::Constraint;
 use crate::loss::quantile::{Point, Quantile};
 use crate::loss::sums::NO_GAIN;
@@ -33,8 +36,10 @@ struct RankedOutput {
 /// What one thread needs for a sweep.
 #[derive(Default)]
 pub(super) struct Sweep {
-    /// By rank, the ranks before and after it.
+    /// By rank, the ranks before and after it. Between sweeps, those are its neighbours among all the rows.
     links: Vec<[u32; 2]>,
+    /// Those of one end of a sparse list.
+    ranks: Vec<u32>,
     /// The left and the right side of each cut.
     sides: [Vec<Side>; 2],
     /// By cut, the fall in the total loss; minus infinity if it is not allowed.
@@ -108,20 +113,33 @@ impl Ranked {
         Ok(own.loss.measure(points).0)
     }
 
-    /// Gives the gain of the cut before any place of `order` but the first, or [`NO_GAIN`] if it is not allowed.
+    /// Gives the gain of the cut before any place of `order` but the first and those among its zeros,
+    /// or [`NO_GAIN`] if it is not allowed.
     pub fn gains<'s>(
         &'s self,
-        order: &[Entry],
+        order: &SparseList,
         min_weight: f64,
         constraint: Option<Constraint>,
-        Sweep { links, sides: [lefts, rights], falls }: &'s mut Sweep,
+        Sweep { links, ranks, sides: [lefts, rights], falls }: &'s mut Sweep,
     ) -> Result<impl Fn(usize) -> f64 + use<'s>> {
-        let (cuts, links) = (order.len() - 1, links.scratch(order.len() + 2)?);
+        let &SparseList { entries, gap, zeros, .. } = order;
+        let (cuts, needs_values) = (entries.len() - usize::from(zeros == 0), constraint.is_some());
+        links.try_extend((links.len()..order.rows() + 2).map(neighbours))?;
         let (lefts, rights, falls) = (lefts.scratch(cuts)?, rights.scratch(cuts)?, falls.scratch(cuts)?);
         falls.fill(0.0);
         for output in &self.outputs {
-            output.take_out(order.iter().zip(rights.iter_mut()), links, constraint.is_some());
-            output.take_out(order.iter().rev().zip(lefts.iter_mut().rev()), links, constraint.is_some());
+            let mut sweeper = Sweeper { output, links, needs_values };
+            if zeros == 0 {
+                sweeper.take_out_of_all(entries.iter(), rights.iter_mut());
+                sweeper.take_out_of_all(entries.iter().rev(), lefts.iter_mut().rev());
+            } else {
+                // The side with the zeros is what the entries leave, and the other has nothing else.
+                let (below, above) = entries.split_at(gap);
+                sweeper.take_out_of_all(below.iter(), rights[..gap].iter_mut());
+                sweeper.take_out_of_own(below.iter().rev(), lefts[..gap].iter_mut().rev(), ranks)?;
+                sweeper.take_out_of_all(above.iter().rev(), lefts[gap..].iter_mut().rev());
+                sweeper.take_out_of_own(above.iter(), rights[gap..].iter_mut(), ranks)?;
+            }
             for ((fall, left), right) in falls.iter_mut().zip(&*lefts).zip(&*rights) {
                 let is_allowed = left.weight.min(right.weight) >= min_weight
                     && constraint.is_none_or(|constraint| constraint.allows(left.value, right.value));
@@ -133,7 +151,8 @@ impl Ranked {
             }
         }
         let falls = &*falls;
-        Ok(move |place: usize| (falls[place - 1] * self.scale).max(NO_GAIN))
+        let cut = move |place: usize| place - if place <= gap { 1 } else { zeros.max(1) };
+        Ok(move |place| (falls[cut(place)] * self.scale).max(NO_GAIN))
     }
 }
 
@@ -155,35 +174,94 @@ impl RankedOutput {
         let total_loss = whole.loss(loss.level, points[whole.rank].0).max(f64::MIN_POSITIVE);
         Ok(Self { loss, ranks, points, whole, total_loss })
     }
+}
 
-    /// Takes out each entry in turn, but not all, and writes what is then left.
-    fn take_out<'e>(
-        &self,
-        steps: impl Iterator<Item = (&'e Entry, &'e mut Side)>,
-        links: &mut [[u32; 2]],
-        needs_values: bool,
+#[inline(always)]
+fn neighbours(rank: usize) -> [u32; 2] {
+    [(rank as u32).saturating_sub(1), rank as u32 + 1]
+}
+
+/// Sweeps one output, and leaves the links as it found them.
+struct Sweeper<'a> {
+    output: &'a RankedOutput,
+    links: &'a mut [[u32; 2]],
+    needs_values: bool,
+}
+
+impl Sweeper<'_> {
+    /// Takes entries out of all the node's rows, and writes what is left after each. Some row must stay.
+    fn take_out_of_all<'e>(
+        &mut self,
+        entries: impl ExactSizeIterator<Item = &'e Entry> + Clone,
+        sides: impl Iterator<Item = &'e mut Side>,
     ) {
-        links.iter_mut().zip(0u32..).for_each(|(link, rank)| *link = [rank.saturating_sub(1), rank + 1]);
-        let (mut cursor, points) = (self.whole, &self.points[..]);
+        let (ranks, rows) = (&self.output.ranks, self.output.ranks.len());
+        self.take_out(self.output.whole, entries.clone().zip(sides));
+        if 4 * entries.len() > rows {
+            return self.mend(0..rows + 2);
+        }
+        entries
+            .map(|&entry| ranks[entry::row(entry)] as usize)
+            .for_each(|rank| self.mend(rank - 1..rank + 2));
+    }
+
+    /// Writes the side that has just these entries, and then what is left after each is taken out. `ranks` is room.
+    fn take_out_of_own<'e>(
+        &mut self,
+        entries: impl Iterator<Item = &'e Entry> + Clone,
+        mut sides: impl Iterator<Item = &'e mut Side>,
+        ranks: &mut Vec<u32>,
+    ) -> Result<()> {
+        let (output, Some(whole)) = (self.output, sides.next()) else { return Ok(()) };
+        ranks.clear();
+        let ends = [0, output.ranks.len() as u32 + 1];
+        ranks.try_extend(entries.clone().map(|&entry| output.ranks[entry::row(entry)]).chain(ends))?;
+        ranks.sort_unstable();
+        let mut cursor = Cursor { rank: ranks[1] as usize, ..Cursor::default() };
+        for pair in ranks.windows(2) {
+            let (y, weight) = output.points[pair[1] as usize];
+            (self.links[pair[0] as usize][1], self.links[pair[1] as usize][0]) = (pair[1], pair[0]);
+            (cursor.weight, cursor.sum) = (cursor.weight + weight, cursor.sum + y * weight);
+        }
+        *whole = self.settled(&mut cursor);
+        self.take_out(cursor, entries.zip(sides));
+        ranks.iter().for_each(|&rank| self.links[rank as usize] = neighbours(rank as usize));
+        Ok(())
+    }
+
+    #[inline(always)]
+    fn take_out<'e>(&mut self, mut cursor: Cursor, steps: impl Iterator<Item = (&'e Entry, &'e mut Side)>) {
         for (&entry, side) in steps {
-            let rank = self.ranks[entry::row(entry)] as usize;
-            let ((y, weight), [before, after]) = (points[rank], links[rank]);
-            links[before as usize][1] = after;
-            links[after as usize][0] = before;
+            let rank = self.output.ranks[entry::row(entry)] as usize;
+            let ((y, weight), [before, after]) = (self.output.points[rank], self.links[rank]);
+            self.links[before as usize][1] = after;
+            self.links[after as usize][0] = before;
             (cursor.weight, cursor.sum) = (cursor.weight - weight, cursor.sum - y * weight);
             cursor.add_below((y, weight), -f64::from(u8::from(rank < cursor.rank)));
             if rank == cursor.rank {
                 cursor.rank = after as usize;
             }
-            let [least, most] = self.loss.goal(cursor.weight);
-            cursor.settle(least, points, |rank, side| links[rank][side] as usize);
-            let (mut value, own) = points[cursor.rank];
-            let loss = cursor.loss(self.loss.level, value);
-            if needs_values && cursor.weight_below + own <= most && cursor.weight_below + own < cursor.weight
-            {
-                value = value.midpoint(points[links[cursor.rank][1] as usize].0);
-            }
-            *side = Side { loss, weight: cursor.weight, value };
+            *side = self.settled(&mut cursor);
         }
+    }
+
+    /// Moves the cursor to the quantile of the rows that are linked, and measures them.
+    #[inline(always)]
+    fn settled(&self, cursor: &mut Cursor) -> Side {
+        let (RankedOutput { loss, points, .. }, links) = (self.output, &*self.links);
+        let [least, most] = loss.goal(cursor.weight);
+        cursor.settle(least, points, |rank, side| links[rank][side] as usize);
+        let (mut value, own) = points[cursor.rank];
+        let loss = cursor.loss(loss.level, value);
+        if self.needs_values && cursor.weight_below + own <= most && cursor.weight_below + own < cursor.weight
+        {
+            value = value.midpoint(points[links[cursor.rank][1] as usize].0);
+        }
+        Side { loss, weight: cursor.weight, value }
+    }
+
+    #[inline(always)]
+    fn mend(&mut self, ranks: Range<usize>) {
+        self.links[ranks.clone()].iter_mut().zip(ranks).for_each(|(link, rank)| *link = neighbours(rank));
     }
 }

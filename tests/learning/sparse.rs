@@ -3,7 +3,7 @@
 use cdtree::ndarray::{Array2, ArrayView2};
 use cdtree::{
     Algorithm, ColumnKind, Criterion, Dataset, Discretiser, Matrix, MaxFeatures, Params, Sparse, SparseIndex,
-    SplitChoice, Trainer, Value,
+    SplitChoice, Target, Trainer, Value,
 };
 use fastrand::Rng;
 
@@ -130,6 +130,28 @@ fn every_learner_grows_the_dense_tree() {
             (case.params.max_depth, case.params.discretiser) = (Some(6), Discretiser::Bisection);
         }
         assert_same_as_dense(&table, &case.params, rng);
+    }
+}
+
+#[test]
+fn several_outputs_grow_the_dense_tree() {
+    for mut case in cases(0..30, 2..200).filter(|case| case.params.algorithm == Algorithm::Cart) {
+        let rng = &mut Rng::with_seed(case.seed);
+        let mut table = Table { single: false, ..thinned(&mut case, rng) };
+        vary(&mut case.params, &mut table, rng);
+        case.params.monotonic_cst.clear();
+        let (shape, schema) = ((case.rows, rng.usize(2..12)), table.schema());
+        let labels = Array2::from_shape_fn(shape, |_| rng.i32(0..3));
+        let values = Array2::from_shape_fn(shape, |_| rng.f64());
+        let fit = |x: Matrix| {
+            let y = match case.classes {
+                0 => Target::ValueColumns(values.view()),
+                _ => Target::LabelColumns(labels.view()),
+            };
+            let model = Trainer::new(&case.params).schema(&schema).fit(&Dataset { y, ..table.dataset(&x) });
+            model.unwrap().to_bytes().unwrap()
+        };
+        assert!(with_sparse(&table, rng, fit) == fit((&table.x).into()));
     }
 }
 
