@@ -120,8 +120,7 @@ fn assert_same_as_dense(table: &Table, params: &Params, rng: &mut Rng) {
 
 #[test]
 fn every_learner_grows_the_dense_tree() {
-    let seeds = std::env::var("SEEDS").map_or(200, |seeds| seeds.parse().unwrap());
-    for case in cases(0..seeds, 2..250).chain(cases(0..1, 10_000..11_000)) {
+    for case in cases(0..200, 2..250).chain(cases(0..1, 10_000..11_000)) {
         let rng = &mut Rng::with_seed(case.seed);
         let mut case = if case.rows > 250 || rng.bool() { case.with_limits() } else { case };
         let mut table = thinned(&mut case, rng);
