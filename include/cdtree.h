@@ -131,7 +131,7 @@ typedef enum cdtree_layouts {
 } cdtree_layouts;
 
 /**
- * The types of cells. A `cdtree_matrix` takes the first two and the last, and a `cdtree_array` all but the last.
+ * The types of cells. A `cdtree_matrix` takes the first two and the last two, and a `cdtree_array` all but the last two.
  */
 typedef enum cdtree_cell_types {
   /**
@@ -194,6 +194,10 @@ typedef enum cdtree_cell_types {
    * `data` is a `cdtree_frame`; see `cdtree_frame_get_matrix`.
    */
   CDTREE_FRAME = 1000,
+  /**
+   * `data` is a `cdtree_sparse`; see `cdtree_sparse_get_matrix`.
+   */
+  CDTREE_SPARSE = 1001,
 } cdtree_cell_types;
 
 /**
@@ -260,6 +264,12 @@ typedef struct cdtree_frame cdtree_frame;
  * A tree keeps the schema that it was built with, and uses the names in exports and to read later CSV files and frames.
  */
 typedef struct cdtree_schema cdtree_schema;
+
+/**
+ * A checked sparse matrix, for any call that takes a `cdtree_matrix`. It gives the same trees and predictions as its
+ * dense form. It reads its arrays where they lie, so they must outlive it, unchanged.
+ */
+typedef struct cdtree_sparse cdtree_sparse;
 
 /**
  * The contents of a CSV file.
@@ -357,7 +367,7 @@ typedef struct cdtree_matrix {
    */
   const void *data;
   /**
-   * CDTREE_FLOAT, CDTREE_DOUBLE or CDTREE_FRAME.
+   * CDTREE_FLOAT, CDTREE_DOUBLE, CDTREE_FRAME or CDTREE_SPARSE.
    */
   cdtree_cell_type cell_type;
   /**
@@ -377,6 +387,56 @@ typedef struct cdtree_matrix {
    */
   ptrdiff_t col_stride;
 } cdtree_matrix;
+
+/**
+ * Compressed sparse rows (CSR): row r has `values[i]` in column `indices[i]`, for each i from `offsets[r]` up to, but
+ * not including, `offsets[r + 1]`. With `by_columns` (CSC), rows and columns change places.
+ *
+ * A cell that is not stored is 0, and a stored NaN is missing. Indices may come in any order, and the values of one
+ * that repeats are added up.
+ */
+typedef struct cdtree_sparse_arrays {
+  /**
+   * `sizeof(cdtree_sparse_arrays)`.
+   */
+  size_t size;
+  /**
+   * The number of rows.
+   */
+  size_t rows;
+  /**
+   * The number of columns.
+   */
+  size_t cols;
+  /**
+   * 0 for CSR, and anything else for CSC.
+   */
+  int32_t by_columns;
+  /**
+   * That of `offsets` and `indices`: CDTREE_INT32, CDTREE_INT64, CDTREE_UINT32 or CDTREE_UINT64.
+   */
+  cdtree_cell_type index_type;
+  /**
+   * That of `values`: CDTREE_FLOAT or CDTREE_DOUBLE.
+   */
+  cdtree_cell_type cell_type;
+  /**
+   * One more than there are rows, or with `by_columns`, columns.
+   */
+  const void *offsets;
+  /**
+   * `count` indices, from 0.
+   */
+  const void *indices;
+  /**
+   * `count` values.
+   */
+  const void *values;
+  /**
+   * The length of `indices` and of `values`.
+   */
+  size_t count;
+} cdtree_sparse_arrays;
 
 /**
  * Describes one setting. Its texts last as long as the library.
@@ -952,6 +1012,22 @@ enum cdtree_status cdtree_frame_get_values(const struct cdtree_frame *frame,
                                            struct cdtree_schema *schema,
                                            double *values,
                                            size_t places);
+
+/**
+ * Checks every offset and index, and makes a sparse matrix for `cdtree_sparse_free`. On failure `*out` is NULL.
+ */
+enum cdtree_status cdtree_sparse_new(const struct cdtree_sparse_arrays *arrays,
+                                     struct cdtree_sparse **out);
+
+/**
+ * Frees a sparse matrix, but not its arrays. NULL is allowed.
+ */
+void cdtree_sparse_free(struct cdtree_sparse *sparse);
+
+/**
+ * Lends the sparse matrix as a `cdtree_matrix`, until it is freed.
+ */
+enum cdtree_status cdtree_sparse_get_matrix(const struct cdtree_sparse *sparse, struct cdtree_matrix *x);
 
 /**
  * Changes an int setting. Settings apply to the next build. Each is listed with its default and its values.

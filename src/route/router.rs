@@ -106,7 +106,7 @@ impl Router {
             Cells::F64(view) => self.block(level, view, first, ends.len()).screen().is_some(),
             Cells::Columns { .. } => true,
             Cells::Sparse(rows) => {
-                let slots = self.slots.get_or(|| Slots::new(&self.tested, x.columns()))?;
+                let slots = self.slots.get_or(|| Slots::new(&self.hops, &self.tested))?;
                 return slots.route(
                     level,
                     (tree, &self.hops, [self.mean_depth, self.depth]),

@@ -70,7 +70,7 @@ static void bad_arrays_are_refused(void) {
     REFUSED(DATA, "there are 2 columns", cols = 2);
     REFUSED(LIMIT, "columns", cols = SIZE_MAX);
     REFUSED(LIMIT, "offsets", rows = SIZE_MAX);
-    REFUSED(NULL_POINTER, "values", values = NULL);
+    REFUSED(POINTER, "values", values = NULL);
     REFUSED(PARAMETER, "index_type", index_type = CDTREE_INT16);
     REFUSED(PARAMETER, "size", size = 0);
 }

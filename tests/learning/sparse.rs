@@ -102,6 +102,12 @@ fn vary(params: &mut Params, table: &mut Table, rng: &mut Rng) {
         2 => params.max_leaf_nodes = Some(rng.usize(2..40)),
         3 => params.ccp_alpha = 0.003,
         4 | 5 if params.algorithm == Algorithm::C45 => params.confidence = Some(0.25),
+        6 if params.algorithm == Algorithm::Cart
+            && params.splitter == SplitChoice::Best
+            && table.x.nrows() < 250 =>
+        {
+            (params.lookahead, params.max_depth) = (4, Some(4));
+        }
         _ => {}
     }
 }
@@ -138,7 +144,7 @@ fn several_outputs_grow_the_dense_tree() {
         let rng = &mut Rng::with_seed(case.seed);
         let mut table = Table { single: false, ..thinned(&mut case, rng) };
         vary(&mut case.params, &mut table, rng);
-        case.params.monotonic_cst.clear();
+        (case.params.monotonic_cst, case.params.lookahead) = (Vec::new(), 0);
         let (shape, schema) = ((case.rows, rng.usize(2..12)), table.schema());
         let labels = Array2::from_shape_fn(shape, |_| rng.i32(0..3));
         let values = Array2::from_shape_fn(shape, |_| rng.f64());
