@@ -142,7 +142,7 @@ impl Builder<'_> {
     ) -> Result<String> {
         let (name, constant) = (self.name(wanted)?, self.name(&memory::joined(&[wanted, "_table"])?)?);
         self.graph.constant(&constant, table, width)?;
-        self.graph.node((STANDARD, "Gather"), &[&constant, indices], &name, &[])?;
+        self.graph.node((STANDARD, "Gather"), &[constant.as_str(), indices], &name, &[])?;
         Ok(name)
     }
 }
