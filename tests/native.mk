@@ -6,7 +6,7 @@
 test-native: test-headers test-c test-examples test-node test-blog test-valgrind test-asan
 
 # These run plainly, under Valgrind and under AddressSanitizer.
-CHECKED := errors calls frames explain hard_cases host classes explaining losses sparse sparse_eigen
+CHECKED := errors paths calls frames explain hard_cases host classes explaining losses sparse sparse_eigen
 # These measure or cap the process's memory, or load the library themselves.
 PLAIN := cycles memory_caps dlopen
 TEST_HEADERS := $(HEADERS) $(wildcard tests/c/*.h)

@@ -40,6 +40,9 @@ mod arrow;
 
 mod pointers;
 
+#[cfg(windows)]
+mod windows;
+
 pub use self::{
     csv::*, explain::*, export::*, frame::*, handle::*, inspect::*, mirror::*, outputs::*, predict::*,
     schema::*, settings::*, sparse::*, status::*, store::*, train::*, views::*,

@@ -1,5 +1,6 @@
 //! Turns callers' pointers into references, and results into memory that callers own.
 
+use std::borrow::Cow;
 use std::ffi::{CStr, c_char};
 use std::mem::{ManuallyDrop, MaybeUninit};
 use std::path::Path;
@@ -144,16 +145,17 @@ pub(super) unsafe fn texts<'a>(
 }
 
 /// Has the contract of [`c_string`].
-pub(super) unsafe fn file_path<'a>(start: *const c_char) -> Outcome<&'a Path> {
+pub(super) unsafe fn file_path<'a>(start: *const c_char) -> Outcome<Cow<'a, Path>> {
     // SAFETY: the same contract.
+    let bytes = unsafe { c_string(start, "path") }?.to_bytes();
     #[cfg(unix)]
-    let path = <std::ffi::OsStr as std::os::unix::ffi::OsStrExt>::from_bytes(
-        unsafe { c_string(start, "path") }?.to_bytes(),
-    );
+    let path = Path::new(<std::ffi::OsStr as std::os::unix::ffi::OsStrExt>::from_bytes(bytes));
+    #[cfg(windows)]
+    let path = super::windows::path(bytes)?;
     // SAFETY: the same contract.
-    #[cfg(not(unix))]
-    let path = unsafe { text(start, "path") }?;
-    Ok(Path::new(path))
+    #[cfg(not(any(unix, windows)))]
+    let path = Path::new(unsafe { text(start, "path") }?);
+    Ok(path.into())
 }
 
 /// Sets an output to NULL, so that the caller may free it even if the call fails.

@@ -104,7 +104,11 @@ impl Fault {
         LAST_ERROR.with_borrow_mut(|message| {
             *message = Message::EMPTY;
             if let Self::Core(Error::Io { source, .. }) = &self {
-                message.errno = source.raw_os_error().unwrap_or(0);
+                #[cfg(not(windows))]
+                let errno = source.raw_os_error();
+                #[cfg(windows)]
+                let errno = super::windows::errno(source);
+                message.errno = errno.unwrap_or(0);
             }
             // A message that does not fit is cut short.
             let _ = write!(message, "{self}");
