@@ -1,6 +1,7 @@
 # make                builds the libraries
 # make demo           runs the C++ example on Iris
 # make test           runs every test and linter
+# make test-sklearn   runs scikit-learn's own tree tests on cdtree
 # make test-postgres  runs the SQL export in PostgreSQL
 # make install        installs into PREFIX, under DESTDIR if that is set
 # make wheel          builds a manylinux wheel into dist
@@ -10,6 +11,7 @@
 # make settings       regenerates the lists of settings in the header and in docs/settings.md
 # make picture        redraws docs/tree.png
 #
+# docs/platforms.md lists the checks for other platforms.
 # Each installs the Debian packages that it lacks, or names them if it may not.
 
 PREFIX ?= /usr/local
@@ -151,6 +153,7 @@ test-rust: | test-tools
 	$(CARGO) test --locked --doc
 
 include tests/native.mk
+include tests/ports/ports.mk
 include python/python.mk
 include benches/bench.mk
 

@@ -11,9 +11,9 @@ PYTHON_SMOKE := import cdtree; print(cdtree.__file__); \
 	assert list(tree.predict([[0], [9]])) == ["a", "b"]
 
 .PHONY: test-python test-postgres python-lint python-package python-pytest bench-python
-.PHONY: python-from-wheel python-from-git test-oldest wheel
+.PHONY: python-from-wheel python-from-git test-sklearn test-oldest wheel
 
-test-python: python-lint python-pytest python-from-wheel python-from-git
+test-python: python-lint python-pytest test-sklearn python-from-wheel python-from-git
 
 $(VENV)/dev-tools: python/requirements-dev.txt | test-tools
 	$(PYTHON) -m venv $(VENV)
@@ -23,7 +23,7 @@ $(VENV)/dev-tools: python/requirements-dev.txt | test-tools
 python-lint: $(VENV)/dev-tools
 	$(VENV)/bin/ruff check .
 	$(VENV)/bin/ruff format --check python benches
-	$(VENV)/bin/mypy python/cdtree python/examples python/benches $(wildcard benches/*.py)
+	$(VENV)/bin/mypy python/cdtree python/examples python/benches $(wildcard python/*.py benches/*.py)
 
 # Installs a wheel for the tests. maturin would compile the optimised library again, so that is copied in afterwards.
 python-package: $(VENV)/dev-tools $(STATIC)
@@ -34,6 +34,9 @@ python-package: $(VENV)/dev-tools $(STATIC)
 
 python-pytest: python-package
 	$(VENV)/bin/pytest --quiet
+
+test-sklearn: python-package
+	$(VENV)/bin/python python/sklearn_suite.py
 
 # Runs the SQL export in a cluster of its own, which lives in a temporary folder and listens on no port.
 test-postgres: python-package
