@@ -14,7 +14,8 @@
  *   in what you need. Every other struct keeps its layout for good.
  * - Threads. Any number of threads may use a handle at once through `const` pointers. A call that takes it
  *   without `const` needs it alone. Worker threads end before the call that started them returns.
- * - Text is UTF-8, and ends in NUL unless it is a cdtree_text. Paths are whatever the system takes.
+ * - Text is UTF-8, and ends in NUL unless it is a cdtree_text. Paths are whatever the system takes; on Windows,
+ *   UTF-8 or the system's code page.
  * - Cells. NaN is a missing value, and an infinity is an error. In a matrix, a category is a whole number, its
  *   code, and a time is in seconds.
  */

@@ -91,7 +91,7 @@ static void labels_come_in_any_vector() {
     CHECK(tree.fit(X, Y, {1, 1, 0, 1}).node(0).threshold == 3);
     THROWS(DATA, "0.5", tree.fit(X, X / 2));
     THROWS(DATA, "4294967296 at row 3", tree.fit(X, vector<long long>{0, 0, 1, 1LL << 32}));
-    THROWS(SHAPE, "2 columns", tree.fit(X, MatrixXi::Zero(2, 2)));
+    THROWS(SHAPE, "2 columns", tree.fit(X, Y, MatrixXd::Ones(4, 2)));
     THROWS(SHAPE, "4 rows, but y has 3", tree.fit(X, Y.head(3)));
     THROWS(SHAPE, "0 rows", tree.fit(MatrixXf(), VectorXi()));
 }
