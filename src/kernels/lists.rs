@@ -11,7 +11,7 @@ use super::lanes::{load, set_bits};
 use super::scorer::Scorer;
 use super::walker::{Blocks, Walker};
 use crate::error::Result;
-use crate::loss::sums::{LANES, Lanes, TIE};
+use crate::loss::sums::{LANES, Lanes};
 use crate::memory::TryVec;
 
 /// The longest list that is walked whole.
@@ -120,7 +120,7 @@ impl ListSearch {
         candidates: &mut Candidates,
     ) -> Result<()> {
         let mut blocks = Blocks::new();
-        let perfect = scorer.totals.impurity * (1.0 - TIE / 2.0);
+        let perfect = scorer.perfect_gain();
         for (index, list) in lists.iter().enumerate() {
             let (left, right) = self.sides_of(simd, scorer, index, list);
             self.walker.push(&mut blocks, list, &left, 0, |_| 0.0);

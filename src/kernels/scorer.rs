@@ -6,9 +6,10 @@ use super::entry::{self, Entry};
 use super::lanes::{add_to, load, splat};
 use super::outputs::{Outputs, gain_of_numbers};
 use crate::error::Result;
+use crate::loss::NumberCriterion;
 use crate::loss::definition::Loss;
 use crate::loss::monotonic::Constraint;
-use crate::loss::sums::{LANES, Lanes, NO_GAIN, Sums, Totals};
+use crate::loss::sums::{LANES, Lanes, NO_GAIN, Sums, TIE, Totals};
 use crate::workers::Workers;
 
 /// Up to this many classes, a vector comparison for each beats an addition for each row.
@@ -52,6 +53,13 @@ impl Scorer<'_> {
     #[inline]
     pub fn with_min_weight(self, weight: f64) -> Self {
         Self { min_weight: self.min_weight.max(weight), ..self }
+    }
+
+    /// A gain that no other split can beat. A regret is not a share of the impurity, and has none.
+    #[inline(always)]
+    pub fn perfect_gain(&self) -> f64 {
+        let is_regret = self.loss == Loss::Numbers(NumberCriterion::Regret);
+        if is_regret { f64::MAX } else { self.totals.impurity * (1.0 - TIE / 2.0) }
     }
 
     /// The number of sums that describe a set of rows.

@@ -9,7 +9,6 @@ use super::scorer::Scorer;
 use super::stretches::{SparseList, SparseLists};
 use super::walker::{Blocks, Walker};
 use crate::error::Result;
-use crate::loss::sums::TIE;
 use crate::memory::TryVec;
 
 /// Most stretches are short, so there is a walker for blocks of each power of two up to this.
@@ -50,7 +49,7 @@ impl SparseSearch {
             left,
             block,
         };
-        let perfect = scorer.totals.impurity * (1.0 - TIE / 2.0);
+        let perfect = scorer.perfect_gain();
         dispatch!(scorer.workers.level(), simd => {
             let mut first = 0;
             for list in lists {
