@@ -3,6 +3,8 @@
 //! Terms are rounded to a grid coarse enough that every partial sum fits an `f64` exactly. Two columns that part
 //! the rows alike then score exactly alike, and neither threads nor vector width can change a bit.
 
+use std::ops::{Add, Mul, Sub};
+
 /// The greatest power of two that is at most `size`, kept inside the normal range.
 #[inline]
 pub(crate) fn power_of_two(size: f64) -> f64 {
@@ -29,7 +31,7 @@ impl Grid {
     }
 
     #[inline(always)]
-    pub fn round(self, term: f64) -> f64 {
+    pub fn round<T: Term>(self, term: T) -> T {
         (term + self.offset) - self.offset
     }
 
@@ -39,30 +41,71 @@ impl Grid {
     }
 }
 
-/// Keeps what rounding takes from each term in a second sum, so the total is also accurate. Terms may be added to any
-/// of its `N` lanes.
-#[derive(Clone, Copy)]
-pub(crate) struct Sum<const N: usize> {
-    grids: [Grid; 2],
-    parts: [[f64; N]; 2],
+/// A double, or a vector of them.
+pub(crate) trait Term:
+    Copy
+    + Add<Output = Self>
+    + Sub<Output = Self>
+    + Mul<Output = Self>
+    + Add<f64, Output = Self>
+    + Sub<f64, Output = Self>
+    + Mul<f64, Output = Self>
+{
+    const LANES: usize;
+
+    /// One of the same kind with these values.
+    fn with(self, lanes: &[f64]) -> Self;
+    fn lanes(&self) -> &[f64];
+    /// One instruction, where `f64::max` needs several for the sake of NaN.
+    fn greater(self, other: Self) -> Self;
+
+    #[inline(always)]
+    fn sum(self) -> f64 {
+        self.lanes().iter().sum()
+    }
 }
 
-impl<const N: usize> Sum<N> {
+impl Term for f64 {
+    const LANES: usize = 1;
+
     #[inline(always)]
-    pub fn new(bound: f64, terms: usize) -> Self {
-        let coarse = Grid::new(bound);
-        Self { grids: [coarse, Grid::new(coarse.step() * terms as f64)], parts: [[0.0; N]; 2] }
+    fn with(self, lanes: &[f64]) -> Self {
+        lanes[0]
     }
 
     #[inline(always)]
-    pub fn add(&mut self, lane: usize, term: f64) {
+    fn lanes(&self) -> &[f64] {
+        std::slice::from_ref(self)
+    }
+
+    #[inline(always)]
+    fn greater(self, other: Self) -> Self {
+        if self > other { self } else { other }
+    }
+}
+
+/// Keeps what rounding takes from each term in a second sum, so the total is also accurate.
+#[derive(Clone, Copy)]
+pub(crate) struct Sum<T> {
+    grids: [Grid; 2],
+    parts: [T; 2],
+}
+
+impl<T: Term> Sum<T> {
+    #[inline(always)]
+    pub fn new(zero: T, bound: f64, terms: usize) -> Self {
+        let coarse = Grid::new(bound);
+        Self { grids: [coarse, Grid::new(coarse.step() * terms as f64)], parts: [zero; 2] }
+    }
+
+    #[inline(always)]
+    pub fn add(&mut self, term: T) {
         let coarse = self.grids[0].round(term);
-        self.parts[0][lane] += coarse;
-        self.parts[1][lane] += self.grids[1].round(term - coarse);
+        self.parts = [self.parts[0] + coarse, self.parts[1] + self.grids[1].round(term - coarse)];
     }
 
     #[inline(always)]
     pub fn total(self) -> f64 {
-        self.parts[0].iter().sum::<f64>() + self.parts[1].iter().sum::<f64>()
+        self.parts[0].sum() + self.parts[1].sum()
     }
 }

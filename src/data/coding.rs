@@ -1,7 +1,7 @@
 //! Turns a series into the numbers that a tree reads: for training, where it also gets its kind, or for a model.
 
 use super::dictionary::{Dictionary, own_kind};
-use super::number::{self, EXACT_INTEGERS};
+use super::number::{self, EXACT_INTEGERS, is_code};
 use super::numbers::{self, Boxed, Computed, Numbers};
 use super::schema::{Column, ColumnKind, DateOrder};
 use super::series::{Content, Series};
@@ -262,9 +262,4 @@ impl Series<'_> {
     fn target_title(&self) -> String {
         if self.name.is_empty() { "the target".into() } else { format!("the target {}", shown(&self.name)) }
     }
-}
-
-/// Whether the number can be a category's code as it is.
-fn is_code(value: f64) -> bool {
-    value.is_nan() || f64::from(value as i32) == value
 }

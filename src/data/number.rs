@@ -8,6 +8,15 @@ const MISSING: [&str; 16] = [
 const LONGEST_NUMBER: usize = 128;
 /// Below this size, a double holds every whole number.
 pub(crate) const EXACT_INTEGERS: f64 = (1u64 << 53) as f64;
+/// Adding this rounds a far smaller number to a whole one, which is then in the low bits. Unlike a cast, it suits a vector.
+pub(crate) const ROUNDER: f64 = 0.75 * EXACT_INTEGERS;
+
+/// Whether the number can be a category's code as it is: missing, or whole and of 32 bits.
+#[inline(always)]
+pub(crate) fn is_code(value: f64) -> bool {
+    let fits = (value >= i32::MIN.into()) & (value <= i32::MAX.into());
+    value.is_nan() | (fits & (value + ROUNDER - ROUNDER == value))
+}
 
 /// Whether the cell is a missing value, unless its column has a category of that name. `none` is often one.
 pub(crate) fn is_missing(cell: &[u8]) -> bool {

@@ -96,6 +96,12 @@ impl Candidates {
         Ok(())
     }
 
+    /// Whether the columns compete, so that one's gain can rule another out.
+    #[inline(always)]
+    pub fn is_one_ranking(&self) -> bool {
+        self.best.len() == 1
+    }
+
     #[inline(always)]
     fn slot(&self, column: usize) -> usize {
         column.min(self.best.len() - 1)
@@ -124,7 +130,7 @@ impl Candidates {
     /// Whether an earlier column has a candidate of at least `gain`, which beats that gain in any later one.
     #[inline(always)]
     pub fn is_led(&self, column: usize, gain: f64) -> bool {
-        self.best.len() == 1 && gain <= self.leader.0 && column > self.leader.1
+        self.is_one_ranking() && gain <= self.leader.0 && column > self.leader.1
     }
 
     #[inline(always)]
@@ -151,10 +157,10 @@ impl Candidates {
         steps: &[Step],
         most: f64x8<S>,
     ) -> Result<()> {
-        if self.best.len() == 1 {
+        if self.is_one_ranking() {
             self.raise(0, most.reduce_max());
         }
-        let floor = if self.best.len() == 1 { self.floor(0) } else { -self.tolerance };
+        let floor = if self.is_one_ranking() { self.floor(0) } else { -self.tolerance };
         let lanes = most.simd_ge(floor).to_bitmask() & ((1 << passes.len().min(LANES)) - 1);
         let most = most.to_array();
         for lane in set_bits(lanes) {

@@ -213,6 +213,7 @@ impl Slots {
         Ok(Self { banks, by_row, width, layer_len: bins + padding.div_ceil(LANES) })
     }
 
+    /// Those that are not ordered come first.
     #[inline]
     pub fn banks(&self) -> &[Bank] {
         &self.banks

@@ -4,7 +4,8 @@ use std::f64::consts::{FRAC_1_SQRT_2, LOG2_E};
 
 use fearless_simd::{f64x8, prelude::*, u64x8};
 
-use crate::loss::sums::{self, EMPTY, Lanes};
+use crate::exact;
+use crate::loss::sums::{self, EMPTY, LANES, Lanes};
 
 impl<S: Simd> sums::Real for f64x8<S> {
     type Token = S;
@@ -42,6 +43,25 @@ impl<S: Simd> sums::Real for f64x8<S> {
     #[inline(always)]
     fn reciprocal(self) -> Self {
         splat(self.simd, 1.0) / self.max(EMPTY)
+    }
+}
+
+impl<S: Simd> exact::Term for f64x8<S> {
+    const LANES: usize = LANES;
+
+    #[inline(always)]
+    fn with(self, lanes: &[f64]) -> Self {
+        Self::from_slice(self.simd, lanes)
+    }
+
+    #[inline(always)]
+    fn lanes(&self) -> &[f64] {
+        self.as_slice()
+    }
+
+    #[inline(always)]
+    fn greater(self, other: Self) -> Self {
+        self.max(other)
     }
 }
 

@@ -161,11 +161,23 @@ fn deal<S: Simd>(
                 | carry_starts(starts, right, left, &mut carries[1]);
             let entries = (moved >> 1) & !1;
             let entries = mask32x16::from_bitmask(simd, starts).select(entries | 1, entries);
-            for (side, (mask, bits)) in [(!goes_right, left), (goes_right, right)].into_iter().enumerate() {
-                let packed = entries.compress(mask).to_array();
-                // SAFETY: fewer than `CHUNK` entries are staged so far, and there is a vector's room past that.
-                unsafe { staged[side].as_mut_ptr().add(counts[side]).cast::<[Entry; WIDTH]>().write(packed) };
-                counts[side] += bits.count_ones() as usize;
+            // Each of the processor's own vectors is compressed alone, which spares joining them up.
+            let (entries, moved, lanes) = (entries.to_array(), moved.to_array(), S::u32s::LEN);
+            for first in (0..WIDTH).step_by(lanes) {
+                let entries = S::u32s::from_slice(simd, &entries[first..first + lanes]);
+                let goes_right = (S::u32s::from_slice(simd, &moved[first..first + lanes]) & 2).simd_ne(0);
+                let rights = goes_right.to_bitmask().count_ones() as usize;
+                for (side, (mask, count)) in
+                    [(!goes_right, lanes - rights), (goes_right, rights)].into_iter().enumerate()
+                {
+                    let packed = entries.compress(mask);
+                    // SAFETY: fewer than `CHUNK` entries are staged so far, and there is a vector's room past that.
+                    unsafe {
+                        let room = staged[side].as_mut_ptr().add(counts[side]).cast::<Entry>();
+                        room.copy_from_nonoverlapping(packed.as_slice().as_ptr(), lanes);
+                    }
+                    counts[side] += count;
+                }
             }
         }
         for side in 0..2 {

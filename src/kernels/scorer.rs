@@ -5,7 +5,6 @@ use fearless_simd::{dispatch, f64x8, i32x16, i64x8, prelude::*};
 use super::entry::{self, Entry};
 use super::lanes::{add_to, load, splat};
 use super::outputs::{Outputs, gain_of_numbers};
-use crate::error::Result;
 use crate::loss::NumberCriterion;
 use crate::loss::definition::Loss;
 use crate::loss::monotonic::Constraint;
@@ -59,7 +58,13 @@ impl Scorer<'_> {
     #[inline(always)]
     pub fn perfect_gain(&self) -> f64 {
         let is_regret = self.loss == Loss::Numbers(NumberCriterion::Regret);
-        if is_regret { f64::MAX } else { self.totals.impurity * (1.0 - TIE / 2.0) }
+        if is_regret || self.is_blurred() { f64::MAX } else { self.totals.impurity * (1.0 - TIE / 100.0) }
+    }
+
+    /// Whether the impurity is so small that rounding can part gains that should tie.
+    #[inline(always)]
+    pub(super) fn is_blurred(&self) -> bool {
+        self.totals.impurity < 0.01
     }
 
     /// The number of sums that describe a set of rows.
@@ -87,6 +92,20 @@ impl Scorer<'_> {
         self.weights.map_or(1.0, |weights| weights[entry::row(entry)])
     }
 
+    /// One entry's sums, for numbers or for two classes.
+    #[inline(always)]
+    pub(super) fn two_terms(&self, entry: Entry) -> [f64; 2] {
+        let weight = self.weight(entry);
+        let second = match self.y {
+            NodeY::Numbers(moments) => moments[entry::row(entry)],
+            NodeY::Classes { starts, .. } => {
+                weight * f64::from(starts.get(1).is_some_and(|&start| entry >= start))
+            }
+            NodeY::Outputs(_) => 0.0,
+        };
+        [weight, second]
+    }
+
     /// Writes the sums of `entries` as a block.
     pub fn sum(&self, entries: &[Entry], sums: &mut [f64]) {
         dispatch!(self.workers.level(), simd => self.sum_block(simd, entries, sums));
@@ -97,25 +116,6 @@ impl Scorer<'_> {
         sums.fill(0.0);
         self.sum(entries, sums);
         sums.iter_mut().zip(self.totals.sums).for_each(|(sum, total)| *sum = total - *sum);
-    }
-
-    /// Calls `visit` with the sums and the number of rows of each run of equal values. `sums` is room for a block's.
-    #[inline(always)]
-    pub fn sum_runs(
-        &self,
-        mut list: &[Entry],
-        sums: &mut [f64],
-        mut visit: impl FnMut(&[f64], usize) -> Result<()>,
-    ) -> Result<()> {
-        dispatch!(self.workers.level(), simd => {
-            while !list.is_empty() {
-                let run;
-                (run, list) = list.split_at(entry::first_run(list));
-                self.sum_block(simd, run, sums);
-                visit(&sums[..self.width()], run.len())?;
-            }
-            Ok(())
-        })
     }
 
     /// The first of the best of `vectors` times [`LANES`] splits, if it beats `best`, which it then replaces.
@@ -266,14 +266,7 @@ impl Scorer<'_> {
                 totals[kind] = f64x8::load_array(simd, sums[kind]).reduce_sum();
             }
             for &entry in tail {
-                let weight = self.weight(entry);
-                let second = match self.y {
-                    NodeY::Numbers(moments) => moments[entry::row(entry)],
-                    NodeY::Classes { starts, .. } => {
-                        weight * f64::from(starts.get(1).is_some_and(|&start| entry >= start))
-                    }
-                    NodeY::Outputs(_) => 0.0,
-                };
+                let [weight, second] = self.two_terms(entry);
                 totals = [totals[0] + weight, totals[1] + second, totals[2] + second.abs()];
             }
             for (kind, total) in totals.into_iter().enumerate().take(self.block_width()) {

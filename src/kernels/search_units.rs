@@ -2,16 +2,21 @@
 
 use fearless_simd::{Level, dispatch};
 
-use crate::exact::{Grid, Sum, power_of_two};
+use super::lanes::splat;
+use crate::exact::{Grid, Sum, Term, power_of_two};
 use crate::loss::sums::LANES;
 
 /// From this many rows, it pays to work on several at a time.
-const VECTOR_ROWS: usize = 48;
+const VECTOR_ROWS: usize = 2 * LANES;
 
-/// Calls a function that is generic in its number of lanes with as many as suit `rows`. The result is the same.
+/// Calls a function whose first argument is a zero, with a double or a vector as suits `rows`. The result is the same.
 macro_rules! by_lanes {
-    ($level:expr, $rows:expr, $call:ident $arguments:tt) => {
-        if $rows < VECTOR_ROWS { $call::<1> $arguments } else { dispatch!($level, _ => $call::<LANES> $arguments) }
+    ($level:expr, $rows:expr, $call:ident($($argument:expr),+)) => {
+        if $rows < VECTOR_ROWS {
+            $call(0.0, $($argument),+)
+        } else {
+            dispatch!($level, simd => $call(splat(simd, 0.0), $($argument),+))
+        }
     };
 }
 
@@ -61,105 +66,118 @@ pub(crate) fn into_moments(
 }
 
 #[inline(always)]
-fn round_weights_by<const N: usize>(weights: &mut [f64], total: f64) -> f64 {
-    let (scale, mut sums) = (1.0 / weight_unit(total), [0.0; N]);
+fn round_weights_by<T: Term>(zero: T, weights: &mut [f64], total: f64) -> f64 {
+    let (scale, mut sum) = (1.0 / weight_unit(total), zero);
     let grid = Grid::new(total * scale);
-    each_term::<N>(
+    each_term(
+        zero,
         weights,
         &[],
         #[inline(always)]
-        |lane, weight, _| {
-            *weight = greater(grid.round(*weight * scale), grid.step());
-            sums[lane] += *weight;
+        |weight, counts| {
+            let rounded = grid.round(weight * scale).greater(zero + grid.step());
+            sum = sum + rounded * counts;
+            Some(rounded)
         },
     );
-    sums.iter().sum()
+    sum.sum()
 }
 
 #[inline(always)]
-fn into_moments_by<const N: usize>(numbers: &mut [f64], weights: &[f64], total: f64) -> Moments {
-    let (least, most) = extremes::<N>(numbers);
+fn into_moments_by<T: Term>(zero: T, numbers: &mut [f64], weights: &[f64], total: f64) -> Moments {
+    let (least, most) = extremes(zero, numbers);
     if least == most {
         return Moments { mean: least, is_constant: true, unit: 1.0, variance: 0.0, sum: 0.0 };
     }
     // Distances are below 1 from here on, whatever the scale and the offset of y.
     let unit = 2.0 * power_of_two(most - least);
-    let (scale, mut sum) = (1.0 / unit, Sum::<N>::new(total, numbers.len()));
-    each_term::<N>(
+    let (scale, mut sum) = (1.0 / unit, Sum::new(zero, total, numbers.len()));
+    each_term(
+        zero,
         numbers,
         weights,
         #[inline(always)]
-        |lane, value, weight| {
-            *value = (*value - least) * scale;
-            sum.add(lane, *value * weight);
+        |value, weight| {
+            sum.add((value - least) * scale * weight);
+            None
         },
     );
     let centre = sum.total() / total;
-    let (mut squares, grid, mut sums) = (Sum::<N>::new(total, numbers.len()), Grid::new(total), [0.0; N]);
-    each_term::<N>(
+    let (mut squares, grid, mut sum) = (Sum::new(zero, total, numbers.len()), Grid::new(total), zero);
+    each_term(
+        zero,
         numbers,
         weights,
         #[inline(always)]
-        |lane, value, weight| {
-            let moment = (*value - centre) * weight;
-            squares.add(lane, moment * (*value - centre));
-            *value = grid.round(moment);
-            sums[lane] += *value;
+        |value, weight| {
+            let distance = (value - least) * scale - centre;
+            let moment = grid.round(distance * weight);
+            squares.add(distance * weight * distance);
+            sum = sum + moment;
+            Some(moment)
         },
     );
     let mean = (least + centre * unit).min(most);
-    Moments { mean, is_constant: false, unit, variance: squares.total() / total, sum: sums.iter().sum() }
+    Moments { mean, is_constant: false, unit, variance: squares.total() / total, sum: sum.sum() }
 }
 
-/// Calls `visit` with a lane, a term and its weight, which is 1 if there are none, in a shape that vectorises.
+/// Calls `visit` with the terms and their weights, which are 1 if there are none, and stores any that it returns in
+/// their place. The last vector is filled up with terms that come twice, whose weights are then 0. There must be a
+/// whole vector.
 #[inline(always)]
-fn each_term<const N: usize>(
-    terms: &mut [f64],
-    weights: &[f64],
-    mut visit: impl FnMut(usize, &mut f64, f64),
-) {
-    let ((vectors, tail), (weight_vectors, weight_tail)) =
-        (terms.as_chunks_mut::<N>(), weights.as_chunks::<N>());
-    for (index, vector) in vectors.iter_mut().enumerate() {
-        let weights = weight_vectors.get(index).map_or([1.0; N], |weights| *weights);
-        for lane in 0..N {
-            visit(lane, &mut vector[lane], weights[lane]);
-        }
+fn each_term<T: Term>(zero: T, terms: &mut [f64], weights: &[f64], mut visit: impl FnMut(T, T) -> Option<T>) {
+    const COUNTED: [[f64; LANES]; 2] = [[0.0; LANES], [1.0; LANES]];
+    let (left_over, last) = (terms.len() % T::LANES, terms.len().saturating_sub(T::LANES));
+    let (mut earlier, mut tail) = (None, None);
+    if left_over > 0 {
+        let counts = zero.with(&COUNTED.as_flattened()[left_over..][..T::LANES]);
+        tail = visit(zero.with(&terms[last..]), weights_at(zero, weights, last) * counts);
     }
-    for (index, term) in tail.iter_mut().enumerate() {
-        visit(0, term, weight_tail.get(index).map_or(1.0, |&weight| weight));
+    for (index, terms) in terms.chunks_exact_mut(T::LANES).enumerate() {
+        earlier = visit(zero.with(terms), weights_at(zero, weights, index * T::LANES));
+        earlier.iter().for_each(|new| terms.copy_from_slice(new.lanes()));
+    }
+    // The last whole vector is stored again, over the terms that came twice.
+    if let (Some(tail), Some(earlier)) = (tail, earlier) {
+        terms[last..].copy_from_slice(tail.lanes());
+        terms[last - left_over..][..T::LANES].copy_from_slice(earlier.lanes());
     }
 }
 
 #[inline(always)]
-fn total_by<const N: usize>(weights: &mut [f64]) -> f64 {
-    let mut sum = Sum::<N>::new(extremes::<N>(weights).1 * weights.len() as f64, weights.len());
-    each_term::<N>(
+fn weights_at<T: Term>(zero: T, weights: &[f64], first: usize) -> T {
+    if weights.is_empty() { zero + 1.0 } else { zero.with(&weights[first..first + T::LANES]) }
+}
+
+#[inline(always)]
+fn total_by<T: Term>(zero: T, weights: &mut [f64]) -> f64 {
+    let mut sum = Sum::new(zero, extremes(zero, weights).1 * weights.len() as f64, weights.len());
+    each_term(
+        zero,
         weights,
         &[],
         #[inline(always)]
-        |lane, weight, _| sum.add(lane, *weight),
+        |weight, counts| {
+            sum.add(weight * counts);
+            None
+        },
     );
     sum.total()
 }
 
 #[inline(always)]
-fn extremes<const N: usize>(terms: &mut [f64]) -> (f64, f64) {
-    let (mut negated_least, mut most) = ([f64::MIN; N], [f64::MIN; N]);
-    each_term::<N>(
+fn extremes<T: Term>(zero: T, terms: &mut [f64]) -> (f64, f64) {
+    let (mut negated_least, mut most) = (zero + f64::MIN, zero + f64::MIN);
+    each_term(
+        zero,
         terms,
         &[],
         #[inline(always)]
-        |lane, term, _| {
-            (negated_least[lane], most[lane]) =
-                (greater(negated_least[lane], -*term), greater(most[lane], *term));
+        |term, _| {
+            (negated_least, most) = (negated_least.greater(zero - term), most.greater(term));
+            None
         },
     );
-    (0.0 - negated_least.into_iter().fold(f64::MIN, greater), most.into_iter().fold(f64::MIN, greater))
-}
-
-/// One instruction, where `f64::max` needs several for the sake of NaN.
-#[inline(always)]
-fn greater(a: f64, b: f64) -> f64 {
-    if a > b { a } else { b }
+    let greatest = |terms: T| terms.lanes().iter().copied().fold(f64::MIN, Term::greater);
+    (0.0 - greatest(negated_least), greatest(most))
 }

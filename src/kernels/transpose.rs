@@ -116,12 +116,10 @@ unsafe fn turn_squares<S: Simd, T: Value, V: SimdBase<S, Element: bytemuck::Pod>
     squares.len() * N
 }
 
-/// Whether none of the values is infinite, and whether a float holds each exactly.
-pub(crate) fn survey(level: Level, values: &[f64]) -> (bool, bool) {
-    let flags = dispatch!(level, _ => values.iter().fold(0u64, |flags, &value| {
-        flags
-            | u64::from(Value::is_infinite(value))
-            | u64::from((f64::from(value as f32) - value).abs() > 0.0) << 1
-    }));
-    (flags & 1 == 0, flags & 2 == 0)
+/// Fills `floats` from `values`, and returns whether each is exact and not infinite.
+pub(crate) fn narrow(level: Level, values: &[f64], floats: &mut [f32]) -> bool {
+    dispatch!(level, _ => floats.iter_mut().zip(values).fold(0u64, |faults, (float, &value)| {
+        *float = value as f32;
+        faults | u64::from(Value::is_infinite(value) | ((f64::from(*float) - value).abs() > 0.0))
+    })) == 0
 }

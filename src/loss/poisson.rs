@@ -24,14 +24,14 @@ impl NumberLoss for Poisson {
         }
         let (log_mean, is_spread) = (libm::log(mean), variance > 1e-2);
         // No deviance is above the squared distance over the mean.
-        let mut sum = Sum::<1>::new((2.0 * variance / mean), rows.len());
+        let mut sum = Sum::new(0.0, 2.0 * variance / mean, rows.len());
         for (y, share) in rows {
             let deviance = if is_spread && y < SMALL_COUNT {
                 x_log2_x(y) * LN_2 - y * log_mean - (y - mean)
             } else {
                 deviance(y, mean)
             };
-            sum.add(0, share * deviance);
+            sum.add(share * deviance);
         }
         sum.total().max(0.0)
     }

@@ -43,6 +43,8 @@ pub(crate) struct Brancher {
     neighbours: Neighbours,
     /// For [`Cut::Multiway`] and [`Cut::Subsets`], each category or interval number that the node has, and its branch.
     groups: Vec<(f64, u32)>,
+    /// An entry of each of those.
+    members: Vec<Entry>,
     operands: Vec<f64>,
     unread: Vec<Unread>,
     /// Room for that of a sparse column.
@@ -246,17 +248,20 @@ impl Brancher {
                 send(branches, fewer, branch);
             }
             Cut::Multiway | Cut::Subsets => {
-                for (run, &branch) in
-                    entry::runs(present).zip(&split.branches[usize::from(!missing.is_empty())..])
-                {
-                    send(branches, run, branch);
-                    let value = columns.value(rows[entry::row(run[0])], split.column) + 0.0;
-                    let group = if let Scale::Intervals(cuts) = scale {
-                        cuts.partition_point(|&cut| cut < value) as f64
-                    } else {
-                        value
-                    };
-                    self.groups.try_push((group, branch))?;
+                let by_run = &split.branches[usize::from(!missing.is_empty())..];
+                // One flat pass has no branch to guess, and the reads of the values then miss the cache together.
+                let (members, mut runs) = (self.members.scratch(by_run.len())?, 0);
+                for &entry in present {
+                    runs += usize::from(entry::starts_run(entry));
+                    (branches[entry::row(entry)], members[runs - 1]) = (by_run[runs - 1], entry);
+                }
+                self.groups.try_extend(members.iter().zip(by_run).map(|(&entry, &branch)| {
+                    (columns.value(rows[entry::row(entry)], split.column) + 0.0, branch)
+                }))?;
+                if let Scale::Intervals(cuts) = scale {
+                    self.groups
+                        .iter_mut()
+                        .for_each(|(value, _)| *value = cuts.partition_point(|cut| cut < value) as f64);
                 }
             }
             Cut::Present => branches.fill(0),

@@ -8,10 +8,11 @@ use super::gain_ratio::MANY_VALUES;
 use super::groups::{Group, Groups};
 use super::rules::Branching;
 use crate::data::Sample;
-use crate::kernels::scorer::Scorer;
+use crate::kernels::scorer::{NodeY, Scorer};
 use crate::loss::definition::Loss;
 use crate::loss::gini::gini;
 use crate::loss::sums::class_weights;
+use crate::loss::{ClassCriterion, NumberCriterion};
 use crate::table::columns::{Columns, FEW_VALUES, Store};
 use crate::table::node::NodeRows;
 use crate::table::statistics::Statistics;
@@ -58,17 +59,24 @@ impl Chance {
     }
 
     /// The share of a gain from these `groups` that counts, in a column of so many `categories`; 0 if they do no better
-    /// than chance.
-    pub fn real_share(self, categories: usize, groups: &Groups, scorer: &Scorer) -> f64 {
+    /// than chance. With it comes a bound on their whole gain.
+    pub fn real_share(self, categories: usize, groups: &Groups, scorer: &Scorer) -> (f64, f64) {
         if categories <= self.free_categories {
-            return 1.0;
+            return (1.0, f64::MAX);
         }
         let count = groups.all.len() as f64;
         let rows = count + (self.observations - count).max(0.0) * self.efficiency;
         let mean = (count - 1.0) / (rows - 1.0);
         let by_chance = mean + DEVIATIONS * (2.0 * mean * (1.0 - mean) / (rows + 1.0)).sqrt();
         let explained = explained_variance(groups, scorer);
-        if explained > by_chance * (1.0 + 1e-9) { 1.0 - mean / explained } else { 0.0 }
+        let share = if explained > by_chance * (1.0 + 1e-9) { 1.0 - mean / explained } else { 0.0 };
+        // Where the impurity is the variance, no split gains more than all that the groups explain.
+        let is_variance = !matches!(scorer.y, NodeY::Outputs(_))
+            && matches!(
+                scorer.loss,
+                Loss::Classes(ClassCriterion::Gini) | Loss::Numbers(NumberCriterion::SquaredError)
+            );
+        (share, if is_variance { (explained + 1e-9) * scorer.totals.impurity } else { f64::MAX })
     }
 }
 

@@ -37,8 +37,11 @@ pub(super) struct Part {
 pub(super) struct Groups {
     pub all: Vec<Group>,
     pub has_missing: bool,
-    /// Each group's, by rising index. Absent classes have none. Spare room may follow.
+    /// Each group's, by rising index. Spare room may follow.
     parts: Vec<Part>,
+    /// Whether absent classes have parts too, so that every loop over a group's parts has the same length. They do where
+    /// there are two classes, or where few would be absent.
+    has_all_parts: bool,
     sums: Vec<f64>,
 }
 
@@ -60,11 +63,18 @@ impl Groups {
     }
 
     fn push_runs(&mut self, scorer: &Scorer, entries: &[Entry], sums: &mut [f64]) -> Result<()> {
+        self.has_all_parts |=
+            scorer.width() <= FEW_CLASSES && entry::count_runs(entries) * scorer.width() < 2 * entries.len();
         match scorer.y {
             NodeY::Classes { by_row: Some(classes), .. } if scorer.width() > FEW_CLASSES => {
                 entry::runs(entries).try_for_each(|run| self.push_rows(scorer, classes, run, sums))
             }
-            _ => scorer.sum_runs(entries, sums, |sums, rows| self.push_sums(scorer, sums, rows as f64)),
+            _ => scorer.sum_runs(
+                entries,
+                sums,
+                #[inline(always)]
+                |sums, rows| self.push_sums(scorer, sums, rows as f64),
+            ),
         }
     }
 
@@ -98,7 +108,7 @@ impl Groups {
         sums.clear();
         sums.try_resize(scorer.block_width(), 0.0)?;
         self.all.clear();
-        self.has_missing = has_missing;
+        (self.has_missing, self.has_all_parts) = (has_missing, scorer.width() == 2);
         push(self, &mut sums)?;
         self.sums = sums;
         Ok(())
@@ -113,6 +123,12 @@ impl Groups {
             NodeY::Outputs(Outputs::Numbers { .. }) => {
                 (1..sums.len()).for_each(|index| parts[index - 1] = Part { index, amount: sums[index] });
                 count = sums.len() - 1;
+            }
+            _ if self.has_all_parts => {
+                for (index, amount) in class_weights(sums).enumerate() {
+                    parts[index] = Part { index, amount };
+                }
+                count = sums.len();
             }
             _ => {
                 // No branch could guess which classes are there.
@@ -163,6 +179,12 @@ impl Groups {
     #[inline]
     pub fn parts(&self, group: &Group) -> &[Part] {
         &self.parts[group.parts.clone()]
+    }
+
+    /// Sum 1 of a group, where there are two sums.
+    #[inline]
+    pub fn second_sum(&self, group: &Group) -> f64 {
+        self.parts[group.parts.end - 1].amount
     }
 
     /// The groups that are not missing.

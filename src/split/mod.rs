@@ -7,6 +7,7 @@ mod chance;
 mod draw;
 mod gain_ratio;
 mod groups;
+mod key_order;
 pub(crate) mod limits;
 mod multiway;
 mod nominal;

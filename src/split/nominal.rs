@@ -41,9 +41,11 @@ impl Nominal<'_> {
             return Ok(());
         }
         let categories = self.columns.all[column].categories();
-        let share =
-            self.chance.map_or(1.0, |chance| chance.real_share(categories, &scratch.groups, self.scorer));
+        let (share, bound) = self
+            .chance
+            .map_or((1.0, f64::MAX), |chance| chance.real_share(categories, &scratch.groups, self.scorer));
         if share > 0.0
+            && !candidates.is_beaten(column, bound * share)
             && let Some(Grouping { gain, cut, balance }) = self.best(column, scratch)?
         {
             candidates.add(Candidate { gain: gain * share, column, cut, balance })?;

@@ -18,6 +18,7 @@ use crate::kernels::histogram::{Counted, CountedY, Histogram};
 use crate::kernels::lists::{List, ListSearch};
 use crate::kernels::scorer::{NodeY, Scorer};
 use crate::kernels::sparse_lists::SparseSearch;
+use crate::kernels::subset_bounds::SubsetBounds;
 use crate::loss::definition::Loss;
 use crate::loss::monotonic::{self, Bounds, Constraint};
 use crate::loss::sums::rank;
@@ -63,6 +64,7 @@ struct ColumnScratch {
     candidates: Candidates,
     thresholds: ListSearch,
     sparse: SparseSearch,
+    subset_bounds: SubsetBounds,
     nominal: nominal::Scratch,
     orders: orders::Scratch,
 }

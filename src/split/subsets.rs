@@ -1,6 +1,7 @@
 //! The best way to part a column's values in two, as in CART. The missing rows are one more value.
 
 use super::groups::{FEW_CLASSES, Group, Groups, Part};
+use super::key_order::KeyOrder;
 use crate::error::Result;
 use crate::kernels::candidates::Cut;
 use crate::kernels::lanes::set_bits;
@@ -33,8 +34,7 @@ pub(super) struct Buffers {
     left: Vec<Lanes>,
     /// The parts of some groups, added up by index.
     pub amounts: Vec<f64>,
-    /// A key's order above a group.
-    order: Vec<u128>,
+    order: KeyOrder,
 }
 
 pub(super) struct Subsets<'a> {
@@ -60,10 +60,7 @@ impl<'a> Subsets<'a> {
         if groups.present().len() <= EXHAUSTIVE_CATEGORIES && (has_no_order || groups.all.len() <= 4) {
             self.try_all(groups.all.len() - 1)?;
         } else if scorer.width() == 2 {
-            self.try_order(|_, group| {
-                let second = groups.parts(group).last().map_or(0.0, |part| part.amount * part.index as f64);
-                second / group.weight
-            })?;
+            self.try_order(|_, group| groups.second_sum(group) / group.weight)?;
         } else {
             self.try_several_orders()?;
         }
@@ -145,28 +142,35 @@ impl<'a> Subsets<'a> {
         let Self { groups, scorer, .. } = *self;
         let (mut order, mut amounts) =
             (std::mem::take(&mut self.buffers.order), std::mem::take(&mut self.buffers.amounts));
-        order.clear();
-        order.try_extend(groups.all.iter().enumerate().map(|(index, group)| {
-            let bits = (key(index, group) + 0.0).to_bits();
-            u128::from(if bits >> 63 == 1 { !bits } else { bits | 1 << 63 }) << 64 | index as u128
-        }))?;
-        order.sort_unstable();
-        let ordered = order.iter().map(|&index| &groups.all[index as usize]);
+        let items = order.of(groups.all.iter().enumerate().map(|(index, group)| key(index, group)))?;
+        let ordered = items.iter().map(|&(_, index)| &groups.all[index]);
         // Candidate `i` puts the first `skipped + i + 1` groups on the left.
         let (skipped, count) = match scorer.loss {
             Loss::Classes(loss) if scorer.width() > FEW_CLASSES => {
                 (self.likeliest_cut(loss, ordered.clone())?, 1)
             }
-            _ => (0, order.len()),
+            _ => (0, items.len()),
         };
         let is_cumulative = scorer.loss.classifies();
         amounts.clear();
         amounts.try_resize(scorer.width(), 0.0)?;
-        let (mut weight, mut rows, mut ordered) = (0.0, 0.0, ordered.take(skipped + count).enumerate());
+        let (mut weight, mut second, mut rows, mut ordered) =
+            (0.0, 0.0, 0.0, ordered.take(skipped + count).enumerate());
         let winner = self.best_candidate(
             count.div_ceil(LANES),
             #[inline(always)]
             |_, left| {
+                // Two sums, the common case, stay in registers.
+                if let [weights, seconds, all_rows] = left {
+                    for lane in 0..LANES {
+                        if let Some((_, group)) = ordered.next() {
+                            (weight, rows) = (weight + group.weight, rows + group.rows);
+                            second += groups.second_sum(group);
+                        }
+                        (weights[lane], seconds[lane], all_rows[lane]) = (weight, second, rows);
+                    }
+                    return;
+                }
                 left.fill([0.0; LANES]);
                 for (place, group) in ordered.by_ref().take(skipped + LANES) {
                     (weight, rows) = (weight + group.weight, rows + group.rows);
@@ -182,8 +186,8 @@ impl<'a> Subsets<'a> {
             },
         )?;
         if let Some(last) = winner {
-            for (place, &group) in order.iter().enumerate() {
-                self.buffers.branches[group as usize] = u32::from(place > skipped + last);
+            for (place, &(_, group)) in items.iter().enumerate() {
+                self.buffers.branches[group] = u32::from(place > skipped + last);
             }
         }
         (self.buffers.order, self.buffers.amounts) = (order, amounts);

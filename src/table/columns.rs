@@ -26,7 +26,7 @@ pub(crate) enum Store {
     List {
         place: usize,
     },
-    Codes(Coded),
+    Codes(Box<Coded>),
     /// Stretches of a node's sparse lists.
     Sparse,
     /// Nothing, since it cannot be split.
@@ -121,7 +121,7 @@ impl<'a> Columns<'a> {
         )?;
         self.listed.sort_unstable_by_key(|listed| (!listed.is_ordered, listed.column));
         let coded = self.all.iter_mut().enumerate().filter_map(|(index, column)| match &mut column.store {
-            Store::Codes(codes) => Some((matches!(column.scale, Scale::Ordered), index, codes)),
+            Store::Codes(codes) => Some((matches!(column.scale, Scale::Ordered), index, &mut **codes)),
             _ => None,
         });
         self.slots = Slots::new(memory::collect(coded)?, self.sample.rows.len(), workers)?;

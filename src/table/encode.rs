@@ -2,9 +2,11 @@
 
 use super::columns::{Column, Scale, Store, most_coded_values};
 use super::sort::Sorter;
+use crate::data::number::is_code;
 use crate::data::{Cells, ColumnKind, Numbers, Sample, Schema, Value};
 use crate::error::{Error, Result, ensure};
 use crate::kernels::codes::Coded;
+use crate::kernels::whole_numbers::are_codes;
 use crate::kernels::{entry, transpose};
 use crate::limits::MAX_CATEGORIES;
 use crate::memory::{self, TryVec};
@@ -75,17 +77,24 @@ impl Encoder<'_> {
     fn encode_columns(&self, columns: &[Box<dyn Numbers + '_>], room: &mut [u32]) -> Result<Vec<Column>> {
         let rows = self.sample.rows.len();
         self.encode_all(&mut room[..rows * columns.len()], rows, |column, list, scratch| {
-            let values = scratch.values.scratch(self.sample.x.rows())?;
-            columns[column].read(0, values);
-            let (is_finite, fits_floats) = transpose::survey(self.workers.level(), values);
-            if !is_finite && let Some(error) = self.sample.x.infinite_cell() {
-                return Err(error);
+            let Scratch { sorter, values, cells } = scratch;
+            if cells.is_empty() {
+                (*values, *cells) = (memory::zeroed(self.sample.x.rows())?, memory::zeroed(rows)?);
             }
-            let cells = bytemuck::cast_slice_mut(scratch.cells.scratch(rows)?);
-            let encoded = if fits_floats {
-                self.encode_rows::<f32>(column, values, &mut cells[..rows], &mut scratch.sorter)
+            let (floats, cells) = (
+                &mut bytemuck::cast_slice_mut(values)[..self.sample.x.rows()],
+                bytemuck::cast_slice_mut(cells),
+            );
+            let encoded = if self.read_floats(&*columns[column], floats) {
+                self.encode_rows::<f32>(column, floats, &mut cells[..rows], sorter)
             } else {
-                self.encode_rows::<f64>(column, values, cells, &mut scratch.sorter)
+                columns[column].read(0, values);
+                if values.iter().any(|value| value.is_infinite())
+                    && let Some(error) = self.sample.x.infinite_cell()
+                {
+                    return Err(error);
+                }
+                self.encode_rows::<f64>(column, values, cells, sorter)
             }?;
             if let Store::List { .. } = encoded.store {
                 list.copy_from_slice(&cells[..rows]);
@@ -94,16 +103,25 @@ impl Encoder<'_> {
         })
     }
 
+    /// Reads a column in blocks that stay in cache. Returns false unless a finite float holds each value exactly.
+    fn read_floats(&self, column: &dyn Numbers, floats: &mut [f32]) -> bool {
+        let mut block = [0.0; 512];
+        (0..).step_by(block.len()).zip(floats.chunks_mut(block.len())).all(|(first, floats)| {
+            column.read(first, &mut block[..floats.len()]);
+            transpose::narrow(self.workers.level(), &block, floats)
+        })
+    }
+
     /// Encodes the sample's rows of `values` in `cells`.
     fn encode_rows<T: Value>(
         &self,
         column: usize,
-        values: &[f64],
+        values: &[T],
         cells: &mut [u32],
         sorter: &mut Sorter,
     ) -> Result<Column> {
         for (cell, &row) in bytemuck::cast_slice_mut(cells).iter_mut().zip(&self.sample.rows) {
-            *cell = T::nearest(values[row as usize]);
+            *cell = values[row as usize];
         }
         self.encode::<T>(column, cells, sorter)
     }
@@ -124,7 +142,8 @@ impl Encoder<'_> {
             dealt[column % threads].try_push((column, cells))?;
         }
         let encoded = self.workers.map(dealt, |share| {
-            let mut scratch = Scratch { sorter: Sorter::new(), values: Vec::new(), cells: Vec::new() };
+            let mut scratch =
+                Scratch { sorter: Sorter::new(self.workers.level()), values: Vec::new(), cells: Vec::new() };
             let mut columns = memory::with_capacity(share.len())?;
             for (column, cells) in share {
                 self.workers.check()?;
@@ -145,19 +164,23 @@ impl Encoder<'_> {
         if kind == ColumnKind::Identifier {
             return Ok(Column { scale: Scale::Nominal(0), store: Store::Constant, has_missing: false });
         }
-        if !kind.is_ordered() {
+        let (level, most) = (self.workers.level(), most_coded_values(self.sample, column));
+        let coded = Coded::from_values(level, values, most)?;
+        if !kind.is_ordered()
+            && !coded
+                .as_ref()
+                .map_or_else(|| are_codes(level, values), |coded| are_codes(level, coded.values()))
+        {
             check_categories(column, values, |place| self.sample.rows[place])?;
         }
-        if let Some(codes) =
-            Coded::from_values(self.workers.level(), values, most_coded_values(self.sample, column))?
-        {
+        if let Some(codes) = coded {
             let scale = if kind.is_ordered() { Scale::Ordered } else { Scale::Nominal(codes.values().len()) };
             let is_constant =
                 codes.values().len() < 2 && codes.codes.iter().all(|&code| code == codes.codes[0]);
             return Ok(Column {
                 scale,
                 has_missing: codes.codes.contains(&0),
-                store: if is_constant { Store::Constant } else { Store::Codes(codes) },
+                store: if is_constant { Store::Constant } else { Store::Codes(Box::new(codes)) },
             });
         }
         let list = sorter.sort::<T>(cells)?;
@@ -187,7 +210,6 @@ pub(super) fn check_categories<T: Value>(
     values: &[T],
     row: impl Fn(usize) -> u32,
 ) -> Result<()> {
-    let is_code = |value: f64| value.is_nan() || f64::from(value as i32) == value;
     let Some(place) = values.iter().position(|&value| !is_code(value.into())) else { return Ok(()) };
     let (row, value): (_, f64) = (row(place), values[place].into());
     Err(Error::Data(format!(

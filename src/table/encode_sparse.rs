@@ -109,7 +109,7 @@ impl<T: Value> Cells<'_, T> {
         ends: &[usize],
         (sample, schema, workers): (&Sample, &Schema, &Workers),
     ) -> Result<Vec<Stretch>> {
-        let (mut sorter, mut stretches, mut start) = (Sorter::new(), Vec::new(), 0);
+        let (mut sorter, mut stretches, mut start) = (Sorter::new(workers.level()), Vec::new(), 0);
         for ((index, column), &end) in (first..).zip(columns).zip(ends) {
             let (values, rows, entries) =
                 (&mut self.values[start..end], &self.rows[start..end], &mut self.entries[start..end]);

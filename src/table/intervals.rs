@@ -81,7 +81,7 @@ fn cut_list(
                 let end = starts.get(interval + 1).map_or(present.len(), |&end| end);
                 present[start..end].iter().for_each(|&entry| codes[entry::row(entry)] = interval as u8 + 1);
             }
-            Store::Codes(Coded::from_bins(codes, starts.len())?)
+            Store::Codes(Box::new(Coded::from_bins(codes, starts.len())?))
         }
     };
     Ok(Column { scale: Scale::Intervals(cuts), store, has_missing: missing > 0 })

@@ -2,6 +2,7 @@
 //! The [kernels](crate::kernels) have the glossary.
 
 pub(crate) mod columns;
+mod count;
 pub(crate) mod divide;
 mod encode;
 mod encode_sparse;

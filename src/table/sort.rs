@@ -1,5 +1,8 @@
-//! Sorts a column once, by radix sort on a key that keeps the order of its values.
+//! Sorts a column once, by counting or by radix sort on a key that keeps the order of its values.
 
+use fearless_simd::Level;
+
+use super::count::Counter;
 use crate::data::Value;
 use crate::error::Result;
 use crate::kernels::entry::{self, Entry};
@@ -19,15 +22,20 @@ type Counts = [u32; RADIX];
 pub(super) struct Sorter {
     items: Vec<u64>,
     spare: Vec<u64>,
+    counter: Counter,
+    level: Level,
 }
 
 impl Sorter {
-    pub fn new() -> Self {
-        Self { items: Vec::new(), spare: Vec::new() }
+    pub fn new(level: Level) -> Self {
+        Self { items: Vec::new(), spare: Vec::new(), counter: Counter::default(), level }
     }
 
     /// Replaces the start of `column`, which holds values of type `T`, by their list. Missing values come first.
     pub fn sort<'a, T: Value>(&mut self, column: &'a mut [u32]) -> Result<&'a mut [Entry]> {
+        if self.counter.sort::<T>(self.level, column)? {
+            return Ok(column.split_at_mut(size_of_val(column) / size_of::<T>()).0);
+        }
         let values: &[T] = bytemuck::cast_slice(column);
         if self.spare.len() < values.len() {
             (self.items, self.spare) = (memory::zeroed(values.len())?, memory::zeroed(values.len())?);
@@ -135,6 +143,35 @@ fn is_lossy<T: Value>(value: T) -> bool {
 mod tests {
     use super::*;
 
+    #[track_caller]
+    fn check(values: &[f64]) {
+        let mut column = values.to_vec();
+        let list = Sorter::new(Level::new()).sort::<f64>(bytemuck::cast_slice_mut(&mut column)).unwrap();
+        let plain = |row: usize| if values[row].is_nan() { f64::NEG_INFINITY } else { values[row] };
+        for pair in list.windows(2) {
+            let (before, value) = (plain(entry::row(pair[0])), plain(entry::row(pair[1])));
+            assert!(before <= value && entry::starts_run(pair[1]) == (before < value), "{before} {value}");
+        }
+        list.sort_unstable();
+        assert!(list.iter().map(|&entry| entry::row(entry)).eq(0..values.len()));
+    }
+
+    #[test]
+    fn whole_numbers_are_in_order_whatever_their_range() {
+        let mut random = fastrand::Rng::with_seed(3);
+        for (rows, range) in
+            [64, 67, 5001].into_iter().flat_map(|rows| [1, 40, 3000, 70_000].map(|range| (rows, range)))
+        {
+            for (least, other) in
+                [(0.0, f64::NAN), (-20.0, -0.0), (0.5, 3.0), (0.0, 1e-30), (9e15, 9e15), (1e300, 0.0)]
+            {
+                let value =
+                    |_| if random.u8(..30) == 0 { other } else { least + f64::from(random.u32(..range)) };
+                check(&(0..rows).map(value).collect::<Vec<_>>());
+            }
+        }
+    }
+
     #[test]
     fn a_list_is_in_order_and_marks_each_change_of_value() {
         let mut random = fastrand::Rng::with_seed(2);
@@ -145,19 +182,7 @@ mod tests {
                     1 => [0.0, -0.0, -1e300, 5e-324][random.usize(..4)],
                     _ => offset + scale * f64::from(random.u16(..)) / 65536.0,
                 };
-                let values: Vec<f64> = (0..rows).map(&mut value).collect();
-                let mut column = values.clone();
-                let list = Sorter::new().sort::<f64>(bytemuck::cast_slice_mut(&mut column)).unwrap();
-                let plain = |row: usize| if values[row].is_nan() { f64::NEG_INFINITY } else { values[row] };
-                for pair in list.windows(2) {
-                    let (before, value) = (plain(entry::row(pair[0])), plain(entry::row(pair[1])));
-                    assert!(
-                        before <= value && entry::starts_run(pair[1]) == (before < value),
-                        "{before} {value}"
-                    );
-                }
-                list.sort_unstable();
-                assert!(list.iter().map(|&entry| entry::row(entry)).eq(0..rows));
+                check(&(0..rows).map(&mut value).collect::<Vec<_>>());
             }
         }
     }

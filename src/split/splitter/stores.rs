@@ -3,6 +3,8 @@
 use super::{ColumnScratch, Path, Search, Splitter};
 use crate::error::Result;
 use crate::kernels::bins::BinSearch;
+use crate::kernels::candidates::Candidates;
+use crate::kernels::codes::Bank;
 use crate::kernels::lists::{List, SHORT_LIST};
 use crate::kernels::stretches::SparseLists;
 use crate::loss::definition::Loss;
@@ -12,6 +14,7 @@ use crate::split::draw::Drawn;
 use crate::split::nominal::{self, Nominal};
 use crate::split::orders::{self, Orders};
 use crate::split::quantiles::Ranked;
+use crate::split::rules::Branching;
 use crate::table::columns::{Column, Store};
 use crate::table::node::NodeRows;
 
@@ -137,17 +140,55 @@ impl Splitter<'_> {
             return Ok(());
         }
         bins.run(banks, histogram, &search.ordered, |column| drawn.has(column), &mut own.candidates)?;
-        for bank in banks.iter().filter(|bank| !bank.is_ordered) {
-            let filled = histogram.filled_bins(self.workers.level(), bank);
-            for (lane, (&column, filled)) in bank.columns.iter().zip(filled).enumerate() {
-                if filled.count_ones() > 1 && drawn.has(column) {
-                    own.nominal.groups.read_bins(
-                        search.nominal.scorer,
-                        histogram,
-                        bank.first_slot(lane),
-                        filled,
-                    )?;
-                    search.nominal.add_candidates(column, &mut own.nominal, &mut own.candidates)?;
+        let nominal = &banks[..banks.partition_point(|bank| !bank.is_ordered)];
+        if nominal.is_empty() { Ok(()) } else { self.search_nominal_codes(search, nominal, drawn, own) }
+    }
+
+    /// Starts with the column of the greatest bound, whose gain then rules most others out.
+    fn search_nominal_codes(
+        &self,
+        Search { nominal, histogram, .. }: &Search,
+        banks: &[Bank],
+        drawn: &Drawn,
+        ColumnScratch { candidates, nominal: scratch, subset_bounds, .. }: &mut ColumnScratch,
+    ) -> Result<()> {
+        let scorer = nominal.scorer;
+        if candidates.is_one_ranking()
+            && nominal.branching == Branching::TwoWay
+            && !scorer.loss.needs_positive_mean()
+        {
+            subset_bounds.run(banks, histogram, scorer)?;
+        } else {
+            subset_bounds.bounds.scratch(banks.len())?.fill([f64::MAX; LANES]);
+        }
+        let (mut first, mut most) = (None, 0.0);
+        for (place, (bank, bounds)) in banks.iter().zip(&subset_bounds.bounds).enumerate() {
+            for (lane, (&column, &bound)) in bank.columns.iter().zip(bounds).enumerate() {
+                if bound > most && drawn.has(column) {
+                    (first, most) = (Some((place, lane)), bound);
+                }
+            }
+        }
+        let (mut filled, mut filled_place) = ([0; LANES], usize::MAX);
+        let mut search = |(place, lane): (usize, usize), candidates: &mut Candidates| {
+            let bank = &banks[place];
+            if std::mem::replace(&mut filled_place, place) != place {
+                filled = histogram.filled_bins(self.workers.level(), bank);
+            }
+            if filled[lane].count_ones() < 2 {
+                return Ok(());
+            }
+            scratch.groups.read_bins(scorer, histogram, bank.first_slot(lane), filled[lane])?;
+            nominal.add_candidates(bank.columns[lane], scratch, candidates)
+        };
+        first.into_iter().try_for_each(|first| search(first, candidates))?;
+        let perfect = scorer.perfect_gain();
+        for (place, (bank, bounds)) in banks.iter().zip(&subset_bounds.bounds).enumerate() {
+            for (lane, (&column, &bound)) in bank.columns.iter().zip(bounds).enumerate() {
+                let is_ruled_out =
+                    bound < 0.0 || candidates.is_beaten(column, bound) || candidates.is_led(column, perfect);
+                if !is_ruled_out && drawn.has(column) && first != Some((place, lane)) {
+                    search((place, lane), candidates)?;
                 }
             }
         }
@@ -165,6 +206,9 @@ impl Splitter<'_> {
             scratch.thresholds.run(&search.ordered, ordered, &mut scratch.candidates)?;
             for list in nominal {
                 self.workers.check()?;
+                if scratch.candidates.is_led(list.column, search.ordered.perfect_gain()) {
+                    break;
+                }
                 scratch.nominal.groups.read_list(search.nominal.scorer, list)?;
                 search.nominal.add_candidates(list.column, &mut scratch.nominal, &mut scratch.candidates)?;
             }
