@@ -1,14 +1,19 @@
 # The speed benchmarks of docs/benchmarks.md, which the Makefile includes.
 
-.PHONY: bench bench-peers bench-costs bench-one-row bench-cpp-peers
+.PHONY: bench bench-packages bench-peers bench-inputs bench-costs bench-one-row bench-cpp-peers
 
 # One at a time, whatever --jobs says.
 bench:
-	$(MAKE) bench-peers bench-costs bench-one-row bench-cpp-peers
+	$(MAKE) bench-peers bench-inputs bench-costs bench-one-row bench-cpp-peers
 
-bench-peers: python-package
+bench-packages: python-package
 	$(VENV)/bin/python $(PIP_INSTALL) -r benches/requirements.txt
+
+bench-peers: bench-packages
 	$(VENV)/bin/python benches/speed.py --chart build/speed.png
+
+bench-inputs: bench-packages
+	$(VENV)/bin/python benches/inputs.py
 
 bench-costs: | tools
 	$(CARGO) bench --locked --bench costs
