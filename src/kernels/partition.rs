@@ -95,16 +95,22 @@ fn ranked_destination(rank: u64, row: u32) -> u32 {
 
 /// Writes each entry's destination, from `ranks` if there are any.
 #[inline(always)]
-fn look_up(destinations: &[u32], ranks: &[u64], entries: &[Entry], moves: &mut [MaybeUninit<u32>]) {
-    let rows = entries.iter().map(|&entry| entry >> 1);
+fn look_up(
+    destinations: &[u32],
+    ranks: &[u64],
+    vectors: &[[Entry; WIDTH]],
+    moves: &mut [[MaybeUninit<u32>; WIDTH]],
+) {
     if ranks.is_empty() {
-        let destinations = ByRow::new(destinations);
-        for (slot, row) in moves.iter_mut().zip(rows) {
-            slot.write(destinations.get(row));
+        // Plain reads beat gathering them into a vector.
+        for (slots, entries) in moves.iter_mut().zip(vectors) {
+            for lane in 0..WIDTH {
+                slots[lane].write(destinations[entry::row(entries[lane])]);
+            }
         }
     } else {
-        let ranks = ByRow::new(ranks);
-        for (slot, row) in moves.iter_mut().zip(rows) {
+        let (ranks, rows) = (ByRow::new(ranks), vectors.as_flattened().iter().map(|&entry| entry >> 1));
+        for (slot, row) in moves.as_flattened_mut().iter_mut().zip(rows) {
             slot.write(ranked_destination(ranks.get(row / 32), row));
         }
     }
@@ -142,8 +148,8 @@ fn deal<S: Simd>(
         let count = chunk.len().div_ceil(WIDTH);
         if !is_small {
             let (whole, rest) = moves[..count].split_at_mut(vectors.len());
-            look_up(destinations, ranks, vectors.as_flattened(), whole.as_flattened_mut());
-            look_up(destinations, ranks, &last, rest.as_flattened_mut());
+            look_up(destinations, ranks, vectors, whole);
+            look_up(destinations, ranks, &[last], rest);
         }
         let mut counts = [0; 2];
         for (index, slot) in moves[..count].iter().enumerate() {

@@ -12,11 +12,13 @@ const RADIX: usize = 1 << 11;
 /// Where each digit starts in a key, lowest first. That two share a bit does no harm.
 const DIGITS: [u32; 3] = [0, 10, 21];
 /// Below this many items, clearing the counters costs more than comparing.
-const RADIX_ITEMS: usize = 200;
-/// From this many rows, the top digit goes first, so that the other passes stay in cache.
-const LARGE_ROWS: usize = 1 << 17;
-
-type Counts = [u32; RADIX];
+const SMALL_ITEMS: usize = 128;
+/// Below this many, four passes by bytes cost less than clearing the counters of three wider digits.
+const MEDIUM_ITEMS: usize = 1500;
+/// From this many, the top digit goes first, so that the other passes stay in cache.
+const LARGE_ITEMS: usize = 1 << 17;
+/// The key of both zeros.
+const ZERO: u32 = 1 << 31;
 
 /// An item is a key above a row.
 pub(super) struct Sorter {
@@ -55,27 +57,33 @@ impl Sorter {
     }
 
     fn sort_items<T: Value>(&mut self, values: &[T]) {
-        let item = |(row, &key): (usize, &u32)| u64::from(key) << 32 | row as u64;
-        let keys = &mut bytemuck::cast_slice_mut(&mut self.spare)[..values.len()];
+        let (rows, item) = (values.len(), |(row, &key): (usize, &u32)| u64::from(key) << 32 | row as u64);
+        let keys = &mut bytemuck::cast_slice_mut(&mut self.spare)[..rows];
         keys.iter_mut().zip(values).for_each(|(slot, value)| *slot = key(value.narrow()));
         let items = keys.iter().enumerate().map(item);
-        if keys.len() < RADIX_ITEMS || keys.is_sorted() {
+        if rows < SMALL_ITEMS || keys.is_sorted() {
             self.items.iter_mut().zip(items).for_each(|(slot, item)| *slot = item);
             return self.items.sort_unstable();
         }
-        let ([low, middle, top], is_large) = (DIGITS, keys.len() >= LARGE_ROWS);
-        let first = if is_large { top } else { low };
-        let mut counts = [0; RADIX];
-        items.clone().for_each(|item| counts[digit(item, first)] += 1);
-        scatter(items, first, &mut counts, &mut self.items);
-        if is_large {
-            counts.iter().fold(0, |start, &end| {
-                sort_by_digits(&mut self.items[start..end as usize], &mut self.spare, [low, middle]);
-                end as usize
-            });
-        } else {
-            sort_by_digits(&mut self.items, &mut self.spare, [middle, top]);
+        let zeros = keys.iter().map(|&key| u32::from(key == ZERO)).sum::<u32>() as usize;
+        if 3 * zeros < rows {
+            let ends = first_pass(items, &mut self.items);
+            return later_passes(&ends, &mut self.items, &mut self.spare);
         }
+        // Zeros would wait for each other at one counter in every pass, so they sit them out.
+        let (mut other, mut zero) = (0, rows - zeros);
+        for item in items {
+            let is_zero = item >> 32 == u64::from(ZERO);
+            self.items[std::hint::select_unpredictable(is_zero, zero, other)] = item;
+            (other, zero) = (other + usize::from(!is_zero), zero + usize::from(is_zero));
+        }
+        let sorted = &mut self.spare[..other];
+        let ends = first_pass(self.items[..other].iter().copied(), sorted);
+        later_passes(&ends, sorted, &mut self.items[..other]);
+        let (below, above) = sorted.split_at(sorted.partition_point(|item| item >> 32 < u64::from(ZERO)));
+        self.items.copy_within(other.., below.len());
+        self.items[..below.len()].copy_from_slice(below);
+        self.items[below.len() + zeros..].copy_from_slice(above);
     }
 
     /// Orders the doubles that share a key, and replaces the keys by ranks.
@@ -95,32 +103,68 @@ impl Sorter {
     }
 }
 
+/// Starts a sort of `items` into `sorted`, and returns the end of each digit's stretch if [`later_passes`] need them.
 #[inline(always)]
-fn digit(item: u64, shift: u32) -> usize {
-    (item >> (32 + shift)) as usize % RADIX
+fn first_pass(items: impl Iterator<Item = u64> + Clone, sorted: &mut [u64]) -> Option<[u32; RADIX]> {
+    if sorted.len() < MEDIUM_ITEMS {
+        sorted.iter_mut().zip(items).for_each(|(slot, item)| *slot = item);
+        return None;
+    }
+    let (first, mut counts) = (DIGITS[if sorted.len() < LARGE_ITEMS { 0 } else { 2 }], [0; RADIX]);
+    items.clone().for_each(|item| counts[digit::<RADIX>(item, first)] += 1);
+    scatter(items, first, &mut counts, sorted);
+    Some(counts)
+}
+
+fn later_passes(ends: &Option<[u32; RADIX]>, items: &mut [u64], spare: &mut [u64]) {
+    let [low, middle, top] = DIGITS;
+    match ends {
+        None if items.len() < SMALL_ITEMS => items.sort_unstable(),
+        None => [[0, 8], [16, 24]].into_iter().for_each(|bytes| sort_by_digits::<256>(items, spare, bytes)),
+        Some(_) if items.len() < LARGE_ITEMS => sort_by_digits::<RADIX>(items, spare, [middle, top]),
+        Some(ends) => {
+            ends.iter().fold(0, |start, &end| {
+                match &mut items[start..end as usize] {
+                    items if items.len() < RADIX / 10 => items.sort_unstable(),
+                    items => sort_by_digits::<RADIX>(items, spare, [low, middle]),
+                }
+                end as usize
+            });
+        }
+    }
+}
+
+#[inline(always)]
+fn digit<const N: usize>(item: u64, shift: u32) -> usize {
+    (item >> (32 + shift)) as usize % N
 }
 
 /// Deals `items` into `sorted` by one digit, and turns its `counts` into the end of each digit's stretch.
 #[inline(always)]
-fn scatter(items: impl Iterator<Item = u64>, shift: u32, counts: &mut Counts, sorted: &mut [u64]) {
+fn scatter<const N: usize>(
+    items: impl Iterator<Item = u64>,
+    shift: u32,
+    counts: &mut [u32; N],
+    sorted: &mut [u64],
+) {
     counts.iter_mut().fold(0, |start, count| start + std::mem::replace(count, start));
     for item in items {
-        let next = &mut counts[digit(item, shift)];
+        let next = &mut counts[digit::<N>(item, shift)];
         sorted[*next as usize] = item;
         *next += 1;
     }
 }
 
-/// Finishes a sort that has these two digits to go.
+/// Sorts by two digits of `N` values each.
 #[inline(always)]
-fn sort_by_digits(items: &mut [u64], spare: &mut [u64], [lower, upper]: [u32; 2]) {
-    if items.len() < RADIX_ITEMS || items.is_sorted() {
-        return items.sort_unstable();
+fn sort_by_digits<const N: usize>(items: &mut [u64], spare: &mut [u64], [lower, upper]: [u32; 2]) {
+    if items.is_sorted() {
+        return;
     }
-    let (spare, [mut lowers, mut uppers]) = (&mut spare[..items.len()], [[0; RADIX]; 2]);
+    let (spare, [mut lowers, mut uppers]) = (&mut spare[..items.len()], [[0; N]; 2]);
     for &item in &*items {
-        lowers[digit(item, lower)] += 1;
-        uppers[digit(item, upper)] += 1;
+        lowers[digit::<N>(item, lower)] += 1;
+        uppers[digit::<N>(item, upper)] += 1;
     }
     scatter(items.iter().copied(), lower, &mut lowers, spare);
     scatter(spare.iter().copied(), upper, &mut uppers, items);
@@ -175,11 +219,14 @@ mod tests {
     #[test]
     fn a_list_is_in_order_and_marks_each_change_of_value() {
         let mut random = fastrand::Rng::with_seed(2);
-        for rows in [1, 2, RADIX_ITEMS - 1, RADIX_ITEMS, 5000, LARGE_ROWS + 1] {
-            for (offset, scale) in [(0.0, 1e30), (-0.5, 1.0), (1.7e9, 1e4), (1000.0, 1.0)] {
+        for rows in [1, 2, SMALL_ITEMS - 1, SMALL_ITEMS, 1000, 5000, 3 * LARGE_ITEMS] {
+            for (offset, scale, zeros) in
+                [(0.0, 1e30, 0), (-0.5, 1.0, 0), (-0.5, 1.0, 10), (1.7e9, 1e4, 0), (1000.0, 1.0, 18)]
+            {
                 let mut value = |_| match random.u8(..20) {
                     0 => f64::NAN,
                     1 => [0.0, -0.0, -1e300, 5e-324][random.usize(..4)],
+                    draw if draw < zeros => 0.0,
                     _ => offset + scale * f64::from(random.u16(..)) / 65536.0,
                 };
                 check(&(0..rows).map(&mut value).collect::<Vec<_>>());
