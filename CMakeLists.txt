@@ -60,6 +60,7 @@ else()
 endif()
 
 if(CDTREE_INSTALL)
-  set_property(TARGET cdtree_cargo PROPERTY EXCLUDE_FROM_ALL FALSE)
+  add_custom_target(cdtree_libraries ALL)
+  add_dependencies(cdtree_libraries cdtree_cargo)
   include(packaging/install.cmake)
 endif()

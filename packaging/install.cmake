@@ -8,7 +8,7 @@ set(staged "${CMAKE_CURRENT_BINARY_DIR}/packaging")
 
 file(RELATIVE_PATH LIB_TO_PREFIX "${staged}/${LIBDIR}" "${staged}")
 set(PREFIX "\${pcfiledir}/../${LIB_TO_PREFIX}")
-list(TRANSFORM cdtree_system_libs PREPEND -l OUTPUT_VARIABLE SYSTEM_LIBS)
+list(TRANSFORM cdtree_system_libs PREPEND -l REGEX "^[^-]" OUTPUT_VARIABLE SYSTEM_LIBS)
 list(JOIN SYSTEM_LIBS " " SYSTEM_LIBS)
 cdtree_find_eigen(EIGEN_CFLAGS)
 list(TRANSFORM EIGEN_CFLAGS REPLACE "(.+)" "-I\"\\1\"")

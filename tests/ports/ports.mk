@@ -11,7 +11,7 @@ OLDEST_RUST := $(TOOLCHAINS)/rust-$(shell sed -n 's/^rust-version = "\(.*\)"/\1/
 CHECKED_TARGETS := x86_64-pc-windows-msvc aarch64-apple-darwin
 EIGENS := $(addprefix $(TOOLCHAINS)/eigen-,3.3 3.4 5)
 # Sets up the commands that follow for a Rust toolchain.
-use_rust = export PATH="$(1)/bin:$$PATH" CARGO_TARGET_DIR=$(PORTS)/$(notdir $(1));
+use_rust = export PATH="$(1)/bin:$$PATH" CARGO_TARGET_DIR=$(PORTS)/$(notdir $(1)) GNUMAKEFLAGS=--no-print-directory;
 
 $(CROSS_RUST):
 	$(call conda,$@,$(subst -,=,$(@F)) rust-src $(addprefix rust-std-,aarch64-unknown-linux-gnu $(CHECKED_TARGETS)))
@@ -53,12 +53,12 @@ endef
 cross_compilers = -DCMAKE_SYSTEM_NAME=$(1) -DCMAKE_SYSTEM_PROCESSOR=$(2) \
 	-DCMAKE_C_COMPILER=$(subst %,gcc,$(3)) -DCMAKE_CXX_COMPILER=$(subst %,g++,$(3)) --no-warn-unused-cli
 
-# QEMU ignores caps on the address space.
+# QEMU ignores caps on the address space, and takes many minutes over `cycles`.
 test-arm: build/ports/models | $(CROSS_RUST) $(LOCALE)
 	@packaging/need g++-aarch64-linux-gnu qemu-user
 	$(call use_rust,$(CROSS_RUST)) export QEMU_LD_PREFIX=/usr/aarch64-linux-gnu LOCPATH=$(abspath $(dir $(LOCALE))); \
 	$(call cross_test,$(call cross_compilers,Linux,aarch64,aarch64-linux-gnu-%),\
-		-DCMAKE_CROSSCOMPILING_EMULATOR=qemu-aarch64 -DLEFT_OUT='dlopen;memory_caps')
+		-DCMAKE_CROSSCOMPILING_EMULATOR=qemu-aarch64 -DLEFT_OUT='cycles;dlopen;memory_caps')
 
 MINGW := x86_64-w64-mingw32-%-posix
 MINGW_RUST := $(CROSS_RUST)/lib/rustlib/x86_64-pc-windows-gnu/lib
