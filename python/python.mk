@@ -43,10 +43,11 @@ test-postgres: python-package
 	@ls /usr/lib/postgresql/*/bin/initdb >/dev/null 2>&1 || command -v initdb >/dev/null || packaging/need postgresql
 	$(VENV)/bin/pytest --quiet -m postgres
 
-# The oldest versions that pyproject.toml allows.
+# The oldest versions that pyproject.toml allows. Later releases of pyarrow need NumPy 2, and do not tell pip.
 $(OLDEST): pyproject.toml
 	@mkdir -p $(@D)
 	grep -Eo '[a-z-]+>=[0-9.]+' $< | sed 's/>=/==/' >$@
+	echo 'pyarrow<26' >>$@
 
 test-oldest: $(OLDEST)
 	PIP_CONSTRAINT=$(OLDEST) $(MAKE) python-pytest VENV=$(PYTHON_BUILD)/oldest

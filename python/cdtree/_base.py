@@ -34,7 +34,6 @@ class BaseDecisionTree(ExplainingMixin, BaseEstimator):
     # scikit-learn would take `check_input` for metadata to route.
     __metadata_request__fit: ClassVar = {"check_input": UNUSED}
     __metadata_request__predict: ClassVar = {"check_input": UNUSED}
-    __metadata_request__predict_proba: ClassVar = {"check_input": UNUSED}
 
     def __init_subclass__(cls, **options: Any) -> None:
         super().__init_subclass__(**options)

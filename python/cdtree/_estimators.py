@@ -2,11 +2,12 @@
 
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 from sklearn.base import ClassifierMixin, RegressorMixin
 from sklearn.metrics import accuracy_score
+from sklearn.utils.metadata_routing import UNUSED
 
 from . import _c
 from ._base import BaseDecisionTree
@@ -58,6 +59,8 @@ class DecisionTreeClassifier(ClassifierMixin, BaseDecisionTree):
     verbose : bool
         Whether `fit` shows a progress bar.
     """
+
+    __metadata_request__predict_proba: ClassVar = {"check_input": UNUSED}
 
     def __init__(
         self,
