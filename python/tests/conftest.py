@@ -2,7 +2,9 @@ import matplotlib
 import numpy as np
 import pandas as pd
 import pytest
+import sklearn
 from sklearn.datasets import load_iris, make_classification
+from sklearn.utils.fixes import parse_version
 
 matplotlib.use("agg")
 
@@ -10,6 +12,12 @@ matplotlib.use("agg")
 @pytest.fixture
 def iris():
     return load_iris(return_X_y=True)
+
+
+@pytest.fixture
+def exact_peer(criterion):
+    if criterion == "absolute_error" and parse_version(sklearn.__version__) < parse_version("1.8"):
+        pytest.skip("scikit-learn before 1.8 misses the best split for absolute error")
 
 
 @pytest.fixture

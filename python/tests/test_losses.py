@@ -21,6 +21,7 @@ def amounts(rows, seed=0):
 
 @pytest.mark.parametrize("constraints", [None, [1, -1, 1, 0, 0, 0]])
 @pytest.mark.parametrize("criterion", ["squared_error", "poisson", "absolute_error"])
+@pytest.mark.usefixtures("exact_peer")
 def test_regressors_equal_scikit_learns(criterion, constraints):
     X, y, weights = amounts(20_000)
     params = {"criterion": criterion, "monotonic_cst": constraints, "max_depth": 5, "min_samples_leaf": 20}

@@ -93,6 +93,7 @@ def test_each_node_has_the_best_split(criterion, seed):
 
 
 @pytest.mark.parametrize("criterion", CRITERIA)
+@pytest.mark.usefixtures("exact_peer")
 def test_trees_equal_scikit_learns(criterion):
     X, y = problem(criterion, 8000)
     weights = np.random.default_rng(1).random(len(X)) + 0.5
