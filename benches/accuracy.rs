@@ -1,7 +1,8 @@
 //! Cross-validated scores beside those of four peers, as Markdown.
 //!
-//! `cargo bench --bench accuracy -- [--seed N] [--only c4.5|cart|auto] [SET...]` reads the sets and the peers' scores
-//! from `../shared/data`. A seed other than 0 deals the rows into other folds than the peers had.
+//! `cargo bench --bench accuracy -- [--seed N] [--only c4.5|cart|auto] [--depth N] [--leaves N] [SET...]` reads the sets
+//! and the peers' scores from `../shared/data`. A seed other than 0 deals the rows into other folds than the peers had.
+//! The limits on depth and leaves hold for cdtree alone.
 
 use std::collections::HashMap;
 use std::error::Error;
@@ -36,10 +37,15 @@ fn main() -> Result<()> {
         return Ok(());
     }
     let (mut seed, mut only, mut names) = (0, None, Vec::new());
+    let mut limits = Params::default();
     let mut arguments = std::env::args().skip(1).filter(|argument| argument != "--bench");
     while let Some(argument) = arguments.next() {
         match argument.as_str() {
             "--seed" => seed = arguments.next().ok_or("--seed needs a number")?.parse()?,
+            "--depth" => limits.max_depth = Some(arguments.next().ok_or("--depth needs a number")?.parse()?),
+            "--leaves" => {
+                limits.max_leaf_nodes = Some(arguments.next().ok_or("--leaves needs a number")?.parse()?)
+            }
             "--only" => {
                 only = Some(arguments.next().ok_or("--only needs an algorithm")?.parse::<Algorithm>()?)
             }
@@ -57,7 +63,7 @@ fn main() -> Result<()> {
         let ours = OURS.iter().filter(|ours| applies(ours.0) && only.is_none_or(|only| only == ours.0));
         let sets: Vec<_> = sets.iter().filter(|set| set["task"] == task).collect();
         if !sets.is_empty() {
-            report(task, &sets, &ours.copied().collect::<Vec<_>>(), &peers, &folder, seed)?;
+            report(task, &sets, &ours.copied().collect::<Vec<_>>(), &peers, &folder, &limits, seed)?;
         }
     }
     println!("{:.0} s in all", start.elapsed().as_secs_f64());
@@ -70,6 +76,7 @@ fn report(
     ours: &[(Algorithm, Option<&str>)],
     peers: &[Record],
     folder: &Path,
+    limits: &Params,
     seed: u64,
 ) -> Result<()> {
     let learners: Vec<_> = ours.iter().map(|ours| ours.0.name()).chain(PEERS).collect();
@@ -86,7 +93,7 @@ fn report(
         }
         let (data, mut scores) = (read(folder, set)?, Vec::new());
         for &(algorithm, rival) in ours {
-            let score = cross_validate(&data, algorithm, seed)?;
+            let score = cross_validate(&data, &Params { algorithm, ..limits.clone() }, seed)?;
             let rivals =
                 PEERS.iter().zip(&theirs).filter(|&(&peer, _)| rival.is_none_or(|rival| rival == peer));
             let gap = rivals.map(|(_, theirs)| theirs.percent - score.percent).fold(0.0, f64::max);
@@ -135,16 +142,15 @@ fn read(folder: &Path, set: &Record) -> Result<Table> {
 }
 
 /// Accuracy or R² over all the held-out predictions together, and the mean number of leaves.
-fn cross_validate(data: &Table, algorithm: Algorithm, seed: u64) -> Result<Score> {
+fn cross_validate(data: &Table, params: &Params, seed: u64) -> Result<Score> {
     let mut random = fastrand::Rng::with_seed(seed);
     let mut hash =
         |row: usize| if seed == 0 { (row as u32).wrapping_mul(2_654_435_761) } else { random.u32(..) };
     let folds: Vec<_> = (0..data.x.nrows()).map(|row| (u64::from(hash(row)) * FOLDS) >> 32).collect();
-    let params = Params { algorithm, ..Params::default() };
     let (mut predictions, mut leaves) = (vec![0.0; folds.len()], 0);
     for fold in 0..FOLDS {
         let weights: Vec<_> = folds.iter().map(|&own| f64::from(own != fold)).collect();
-        let model = Trainer::new(&params).schema(&data.schema).fit(&data.dataset()?.weighted(&weights))?;
+        let model = Trainer::new(params).schema(&data.schema).fit(&data.dataset()?.weighted(&weights))?;
         let held_out: Vec<_> = (0..folds.len()).filter(|&row| folds[row] == fold).collect();
         for (&row, node) in held_out.iter().zip(model.apply(&data.x.select(Axis(0), &held_out))?) {
             predictions[row] = model.node_prediction(node as usize);

@@ -1,8 +1,9 @@
 """Time the whole "auto" search beside one untuned scikit-learn fit, on continuous tables.
 
-pip install . scikit-learn && python benches/auto_time.py
+pip install . scikit-learn && python benches/auto_time.py [ROWS...]
 """
 
+import sys
 import time
 from collections.abc import Iterator
 from typing import Any
@@ -13,16 +14,18 @@ from sklearn.datasets import make_classification, make_friedman1
 
 import cdtree
 
+ROWS, COLUMNS = ["1000", "4000", "10000", "20000", "50000", "150000"], 20
+LIMITS = [{}, {"max_depth": 4}, {"max_leaf_nodes": 16}, {"max_leaf_nodes": 64}]
+
 
 def tables() -> Iterator[tuple[str, Any, Any]]:
-    for rows, columns in [(1_000, 20), (9_000, 20), (10_000, 5), (10_000, 20), (100_000, 20)]:
+    for rows in map(int, sys.argv[1:] or ROWS):
         for classes in (2, 10):
-            informative = min(columns, 10)
             x, y = make_classification(
-                rows, columns, n_informative=informative, n_redundant=0, n_classes=classes, random_state=0
+                rows, COLUMNS, n_informative=10, n_redundant=0, n_classes=classes, random_state=0
             )
             yield f"{classes} classes", x, y
-        x, y = make_friedman1(rows, columns, noise=1.0, random_state=0)
+        x, y = make_friedman1(rows, COLUMNS, noise=1.0, random_state=0)
         yield "regression", x, y
 
 
@@ -37,13 +40,14 @@ def milliseconds(estimator: Any, x: Any, y: Any) -> float:
 
 
 def main() -> None:
-    print("| table | rows | columns | auto (ms) | scikit-learn (ms) |\n|---|--:|--:|--:|--:|")
+    print("| table | rows | no limit | depth 4 | 16 leaves | 64 leaves | scikit-learn |")
+    print("|---|" + "--:|" * 6)
     for name, x, y in tables():
         kind = "DecisionTreeRegressor" if name == "regression" else "DecisionTreeClassifier"
-        x = x.astype(np.float32)
-        ours = milliseconds(getattr(cdtree, kind)(algorithm="auto"), x, y)
-        theirs = milliseconds(getattr(sklearn.tree, kind)(), x, y)
-        print(f"| {name} | {x.shape[0]:,} | {x.shape[1]} | {ours:.0f} | {theirs:.0f} |")
+        estimators = [getattr(cdtree, kind)(algorithm="auto", **limit) for limit in LIMITS]
+        estimators.append(getattr(sklearn.tree, kind)())
+        times = (milliseconds(estimator, x.astype(np.float32), y) for estimator in estimators)
+        print(f"| {name} | {len(x):,} |", *(f"{own:.0f} |" for own in times), flush=True)
 
 
 if __name__ == "__main__":

@@ -118,7 +118,11 @@ impl<'a, 'v> Trainer<'a, 'v> {
         require_cost_complexity_path(params)?;
         let (path, ..) = self.run(data, params, |data, table, workers| {
             let recipe = Recipe::new(params, data)?.before_cost_complexity();
-            WeakestLinks::new(recipe.fit(table, &data.sample.rows, workers)?.tree())?.path()
+            WeakestLinks::new(
+                recipe.fit(table, &data.sample.rows, workers)?.tree(),
+                &recipe.rules.requirements,
+            )?
+            .path()
         })?;
         Ok(path)
     }

@@ -211,7 +211,7 @@ impl Compressed<'_> {
 }
 
 #[inline(always)]
-fn wide<T: Value>(value: T) -> f64 {
+pub(super) fn wide<T: Value>(value: T) -> f64 {
     value.into()
 }
 

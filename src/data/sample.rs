@@ -7,6 +7,7 @@ use std::ops::Range;
 use ndarray::ArrayView1;
 
 use super::cells::Cells;
+use super::compressed::{Index, span, wide, with_arrays};
 use super::dataset::{Rows, Target};
 use super::labels::{class_indices, distinct_labels};
 use crate::error::{Error, Result, ensure};
@@ -152,6 +153,35 @@ impl<'a> Sample<'a> {
     #[inline]
     pub fn plain_cell(&self, row: u32, column: usize) -> f64 {
         plain(self.x.get(row as usize, column))
+    }
+
+    /// Gives `visit` each of these rising `columns` that is not all 0 in `rows`, with the places in `rows` and the
+    /// [plain](Self::plain_cell) values of its other cells.
+    pub fn nonzero_by_column(
+        &self,
+        rows: &[u32],
+        columns: &[usize],
+        mut visit: impl FnMut(usize, &[(usize, f64)]) -> Result<()>,
+    ) -> Result<()> {
+        let mut cells = Vec::new();
+        let mut give = |column: usize, own: &mut dyn Iterator<Item = (usize, f64)>| {
+            cells.clear();
+            cells.try_extend(own.filter(|cell| cell.1 != 0.0))?;
+            if cells.is_empty() { Ok(()) } else { visit(column, &cells) }
+        };
+        let Cells::Sparse(sparse) = self.x else {
+            return columns.iter().try_for_each(|&column| {
+                give(column, &mut rows.iter().map(|&row| self.plain_cell(row, column)).enumerate())
+            });
+        };
+        let mut stored = Vec::new();
+        with_arrays!(sparse, offsets, indices, values => for (place, &row) in rows.iter().enumerate() {
+            stored.try_extend(span(offsets, row as usize).map(|at| (indices[at].get(), place, plain(wide(values[at])))))?;
+        });
+        stored.sort_unstable_by_key(|&(column, place, _)| (column, place));
+        let mut read =
+            stored.chunk_by(|a, b| a.0 == b.0).filter(|own| columns.binary_search(&own[0].0).is_ok());
+        read.try_for_each(|own| give(own[0].0, &mut own.iter().map(|&(_, place, value)| (place, value))))
     }
 
     /// Orders rows by their cells in these rising `columns`.

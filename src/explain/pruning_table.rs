@@ -43,7 +43,7 @@ impl Trainer<'_, '_> {
                 let scorer = Scorer { rules, task: sample.task(), shrinkage: params.shrinkage };
 
                 let whole = recipe.fit(table.subset(|_| true, workers)?, &sample.rows, workers)?;
-                let mut alphas = WeakestLinks::new(whole.tree())?.path()?.alphas;
+                let mut alphas = WeakestLinks::new(whole.tree(), &rules.requirements)?.path()?.alphas;
                 let mut steps = memory::collect(alphas.iter().copied().zip(scorer.curve(
                     &whole,
                     &HeldOut::new(&whole, sample, &sample.rows, rules, workers)?,
@@ -81,9 +81,10 @@ impl Trainer<'_, '_> {
                 })?;
 
                 let (weight, baseline) = (whole.tree().summary(0).weight, scorer.baseline(whole.tree()));
-                let score = |error: f64, weight: f64| match baseline > 0.0 {
-                    true => 1.0 - error.max(0.0) / weight / baseline,
-                    false => 1.0,
+                let score = |error: f64, weight: f64| match &rules.requirements.costs {
+                    Some(costs) => costs.score(error.max(0.0), weight),
+                    None if baseline > 0.0 => 1.0 - error.max(0.0) / weight / baseline,
+                    None => 1.0,
                 };
                 memory::collect(steps.iter().enumerate().map(|(step, &(alpha, point))| {
                     let scores =
@@ -129,7 +130,7 @@ impl Scorer<'_> {
     fn curve(&self, draft: &Draft, scored: &HeldOut, alphas: &[f64]) -> Result<Vec<Point>> {
         let (tree, counted) = (draft.tree(), &scored.tree);
         let estimates = Estimates::new(tree, self.task, self.shrinkage, &self.rules.requirements)?;
-        let pruned_from = cost_complexity::alphas(draft)?;
+        let pruned_from = cost_complexity::alphas(draft, &self.rules.requirements)?;
         // By node, the first step at which an ancestor is a leaf; and by step, what changes from the one before.
         let mut gone_from = memory::filled(tree.node_count(), alphas.len())?;
         let mut curve = memory::filled(alphas.len() + 1, Point::default())?;

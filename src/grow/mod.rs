@@ -4,6 +4,6 @@ mod best_first;
 mod depth_first;
 pub(crate) mod greedy;
 pub(crate) mod grower;
-mod guided;
-mod lookahead;
+pub(crate) mod guided;
+pub(crate) mod lookahead;
 mod step;

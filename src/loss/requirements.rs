@@ -17,6 +17,8 @@ pub(crate) struct Costs {
     /// `[true][predicted]`, row after row.
     pub matrix: Vec<f64>,
     pub classes: usize,
+    /// In the caller's units.
+    pub greatest: f64,
 }
 
 impl Costs {
@@ -31,6 +33,18 @@ impl Costs {
             }
         }
         best
+    }
+
+    /// The mean cost of the best decision for these rows, in the caller's units.
+    pub fn least(&self, rows: Summary) -> f64 {
+        let decision = self.decide(rows.classes.iter().map(|total| (total.class, total.weight)));
+        self.total(rows, decision, 1) / rows.weight * self.greatest
+    }
+
+    /// The score of rows of this `weight` and `total` cost: the mean cost in the caller's units, negated so that
+    /// greater is better.
+    pub fn score(&self, total: f64, weight: f64) -> f64 {
+        0.0 - total / weight * self.greatest
     }
 
     /// The weighted sum of the rows' costs, each to this `power`.

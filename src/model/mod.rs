@@ -20,7 +20,7 @@ use crate::tree::Tree;
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Tuning {
     /// Held-out accuracy, or the share of a regressor's loss that it saves, such as R²; at most 1. With a cost matrix,
-    /// 1 less the mean cost as a share of the greatest.
+    /// the mean cost, negated.
     pub score: f64,
     /// The number of folds, or 0 when a validation set gave the score.
     pub folds: usize,

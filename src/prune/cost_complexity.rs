@@ -7,6 +7,7 @@
 use super::ROUNDING;
 use crate::draft::Draft;
 use crate::error::Result;
+use crate::loss::requirements::Requirements;
 use crate::memory;
 use crate::tree::{Summary, Tree};
 
@@ -15,15 +16,16 @@ use crate::tree::{Summary, Tree};
 pub struct CostComplexityPath {
     /// The least `ccp_alpha` that takes each step. They rise, and the first, for the whole tree, is 0.
     pub alphas: Vec<f64>,
-    /// The impurity of the leaves after each step, weighted by their shares of the total weight.
+    /// The impurity of the leaves after each step, weighted by their shares of the total weight. With a cost
+    /// matrix, it is their mean cost.
     pub impurities: Vec<f64>,
 }
 
 /// By node, the least `ccp_alpha` that makes it a leaf.
-pub(crate) fn alphas(draft: &Draft) -> Result<Vec<f64>> {
+pub(crate) fn alphas(draft: &Draft, requirements: &Requirements) -> Result<Vec<f64>> {
     match &draft.alphas {
         Some(alphas) => memory::copied(alphas),
-        None => WeakestLinks::new(draft.tree())?.alphas(),
+        None => WeakestLinks::new(draft.tree(), requirements)?.alphas(),
     }
 }
 
@@ -45,9 +47,13 @@ pub(crate) struct WeakestLinks {
 }
 
 impl WeakestLinks {
-    pub fn new(tree: &Tree) -> Result<Self> {
+    /// A cost matrix takes the place of the impurity.
+    pub fn new(tree: &Tree, requirements: &Requirements) -> Result<Self> {
         let total = tree.summary(0).weight;
-        let cost = |summary: Summary| summary.weight / total * summary.impurity;
+        let cost = |summary: Summary| {
+            summary.weight / total
+                * requirements.costs.as_ref().map_or(summary.impurity, |costs| costs.least(summary))
+        };
         let costs = memory::collect((0..tree.node_count()).map(|node| cost(tree.summary(node))))?;
         let leaf = Link { alpha: 0.0, gain: 0.0, leaves: 0.0, weaker: [NONE; 2] };
         let mut all = Self { links: memory::filled(tree.node_count(), leaf)?, leaf_cost: 0.0 };

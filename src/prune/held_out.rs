@@ -4,6 +4,7 @@ use crate::data::Sample;
 use crate::draft::Draft;
 use crate::error::Result;
 use crate::loss::definition::{Loss, misclassified};
+use crate::loss::estimates::Estimates;
 use crate::loss::quantile::Point;
 use crate::loss::requirements::Costs;
 use crate::memory;
@@ -72,7 +73,22 @@ impl<'a> HeldOut<'a> {
         errors.sum::<f64>() / predictions.len() as f64
     }
 
-    /// The same with each row's cost squared; 0 without a cost matrix.
+    /// The error of the whole tree. Rows that have no branch get the prediction of the node where they stop.
+    pub fn total_error(&self, estimates: &Estimates) -> f64 {
+        let own = |node: usize| {
+            let (children, error) =
+                (self.tree.children(node), |rows_of| self.error(rows_of, estimates.of(node)));
+            let passed_on: usize = children.clone().map(|child| self.tree.summary(child).rows).sum();
+            if passed_on < self.tree.summary(node).rows {
+                error(node) - children.map(error).sum::<f64>()
+            } else {
+                0.0
+            }
+        };
+        (0..self.tree.node_count()).map(own).sum()
+    }
+
+    /// As [`error`](Self::error), with each row's cost squared; 0 without a cost matrix.
     #[inline]
     pub fn squared_costs(&self, node: usize, predictions: &[f64]) -> f64 {
         self.costs.map_or(0.0, |costs| costs.total(self.tree.summary(node), predictions[0] as usize, 2))

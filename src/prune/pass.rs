@@ -39,7 +39,7 @@ impl Pass<'_> {
                 pessimistic::prune(draft, training, confidence, subtree_raising)
             }
             Self::CostComplexity { alpha } => {
-                let alphas = cost_complexity::alphas(draft)?;
+                let alphas = cost_complexity::alphas(draft, &rules.requirements)?;
                 draft.cut_where(|node| alphas[node] <= alpha)
             }
             Self::ReducedError { validation } => {

@@ -130,7 +130,7 @@ impl Params {
         let greatest = self.cost_matrix.iter().copied().fold(f64::MIN_POSITIVE, f64::max);
         let matrix = memory::collect(self.cost_matrix.iter().map(|cost| cost / greatest))?;
         let classes = matrix.len().isqrt();
-        Ok(Requirements { directions, costs: (classes > 0).then_some(Costs { matrix, classes }) })
+        Ok(Requirements { directions, costs: (classes > 0).then_some(Costs { matrix, classes, greatest }) })
     }
 
     /// The criterion in force.

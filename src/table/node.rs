@@ -41,10 +41,8 @@ impl NodeRows<'_> {
     /// A copy that a subtree can be tried on, since growth uses a node up.
     pub fn copy_in<'b>(&self, buffers: &'b mut NodeBuffers) -> Result<NodeRows<'b>> {
         let copy = |terms: &[f64], buffer: &'b mut Vec<f64>| {
-            buffer.scratch(terms.len()).map(|copy| {
-                copy.copy_from_slice(terms);
-                copy
-            })
+            buffer.clear();
+            buffer.try_extend(terms.iter().copied()).map(|()| &mut buffer[..])
         };
         let weights = self.terms.weights.as_deref().map(|weights| copy(weights, &mut buffers.weights));
         Ok(NodeRows {

@@ -49,16 +49,17 @@ pub(super) struct Grid {
     pub alphas: [f64; STEPS],
     pub shrinkages: Vec<f64>,
     task: Task,
-    requirements: Requirements,
+    pub requirements: Requirements,
     scores_probabilities: bool,
 }
 
 impl Grid {
     /// Keeps the caller's `shrinkage` if there is one, and prunes at least as hard as the caller's `ccp_alpha`.
     pub fn new(whole: Summary, task: Task, shrinkages: &[f64], given: &Params) -> Result<Self> {
+        let requirements = given.requirements()?;
         let (top, scores_probabilities, shrinks) = match task {
             Task::Classes(classes) => (
-                MOST_BITS,
+                requirements.costs.as_ref().map_or(MOST_BITS, |costs| costs.greatest),
                 classes <= MOST_SHRUNK_CLASSES && given.cost_matrix.is_empty(),
                 classes <= MOST_SHRUNK_CLASSES,
             ),
@@ -74,14 +75,15 @@ impl Grid {
         } else {
             memory::collect(shrinkages.iter().map(|rows| rows * row_weight))?
         };
-        Ok(Self { alphas, shrinkages, task, requirements: given.requirements()?, scores_probabilities })
+        Ok(Self { alphas, shrinkages, task, requirements, scores_probabilities })
     }
 
     /// A curve for each shrinkage.
     pub fn curves(&self, draft: &Draft, scored: &HeldOut, workers: &Workers) -> Result<Vec<Curve>> {
         let (tree, held_out) = (draft.tree(), &scored.tree);
         let step_of = |alpha: &f64| self.alphas.partition_point(|step| step < alpha) as u8;
-        let pruned_from = memory::collect(cost_complexity::alphas(draft)?.iter().map(step_of))?;
+        let pruned_from =
+            memory::collect(cost_complexity::alphas(draft, &self.requirements)?.iter().map(step_of))?;
         let mut probabilities =
             memory::zeroed(if let Task::Classes(classes) = self.task { classes } else { 0 })?;
         let mut curves = memory::with_capacity(self.shrinkages.len())?;

@@ -1,13 +1,13 @@
 //! Deals rows into folds, so that no fold is scored on rows that its tree has as good as seen.
 
 use std::cmp::Reverse;
-use std::hash::Hash;
 
 use hashbrown::HashMap;
 
+use super::copies::{by_copies, entry};
 use crate::data::{Sample, Schema};
-use crate::error::{Error, Result, ensure};
-use crate::memory::{self, TryVec};
+use crate::error::{Result, ensure};
+use crate::memory;
 use crate::random::mix;
 use crate::workers::Workers;
 
@@ -15,17 +15,8 @@ use crate::workers::Workers;
 pub(super) const FOLDS: usize = 5;
 /// A fold's number is a byte, whose last value stands for none.
 pub(crate) const MAX_FOLDS: usize = u8::MAX as usize;
-/// From this many rows on, the search is kept to the time of a few plain fits.
-pub(super) const LARGE: usize = 10_000;
-/// Copies share a fold once they make up one row in this many. Where most rows stand alone, the few copies come
-/// from the source, and later rows will have their share of them.
-const RAREST_COPIES: usize = 4;
-/// A column with more distinct numbers than this is a measurement, which rows share by being copies.
-const DISCRETE_VALUES: usize = 32;
-/// A row of discrete values that comes this often is a common case, which later rows will repeat.
-const COMMON_COPIES: usize = 16;
-/// Copies are no accident if there are this many times more than independent columns would give.
-const EXCESS_COPIES: f64 = 4.0;
+/// With fewer groups or distinct rows than this, every fold is scored.
+const ENOUGH_SETS: usize = 4_000;
 
 pub(crate) struct Folds {
     /// By row of `x`.
@@ -78,7 +69,7 @@ impl Folds {
     /// How many folds to score in place of `planned` even ones. Large groups can leave a fold with few rows, or with
     /// so few groups that its score is luck.
     pub fn scored(&self, planned: usize) -> usize {
-        if planned > 0 && self.sets < LARGE {
+        if planned > 0 && self.sets < ENOUGH_SETS {
             return self.count;
         }
         let rows_in = |folds: usize| self.of_row.iter().filter(|&&fold| usize::from(fold) < folds).count();
@@ -100,55 +91,4 @@ fn by_group<'r>(rows: &'r mut [u32], groups: &[i64]) -> Result<Vec<&'r [u32]>> {
     );
     rows.sort_unstable_by_key(|&row| first_places[&group(row)]);
     memory::collect(rows.chunk_by(|&a, &b| group(a) == group(b)))
-}
-
-/// Each row alone, but for copies that later rows would not repeat, such as those that a join or oversampling made.
-/// A tree would be scored on having learnt those by heart.
-fn by_copies<'r>(
-    rows: &'r [u32],
-    columns: &[usize],
-    sample: &Sample,
-    schema: &Schema,
-    workers: &Workers,
-) -> Result<Vec<&'r [u32]>> {
-    let runs = memory::collect(rows.chunk_by(|&a, &b| sample.compare(a, b, columns).is_eq()))?;
-    if (rows.len() - runs.len()) * RAREST_COPIES < rows.len() {
-        return memory::collect(rows.chunks(1));
-    }
-    // By run: a hash of its cells, the copies that independent columns would give, and whether a measurement is its
-    // own.
-    let mut facts = memory::filled(runs.len(), (0, rows.len() as f64, false))?;
-    let mut counts = HashMap::new();
-    for &column in columns {
-        workers.check()?;
-        let cell = |run: &[u32]| sample.plain_cell(run[0], column).to_bits();
-        counts.clear();
-        for run in &runs {
-            *entry(&mut counts, cell(run), 0)? += run.len();
-        }
-        let is_measured = schema.columns[column].kind.is_ordered() && counts.len() > DISCRETE_VALUES;
-        for (run, (hash, expected, is_unique)) in runs.iter().zip(&mut facts) {
-            let count = counts[&cell(run)];
-            *hash = mix(*hash ^ cell(run), 0);
-            *expected *= count as f64 / rows.len() as f64;
-            *is_unique |= is_measured && count == run.len();
-        }
-    }
-    // The same cells with another y show that the rows were drawn apart.
-    counts.clear();
-    for &(hash, ..) in &facts {
-        *entry(&mut counts, hash, 0)? += 1;
-    }
-    let mut sets = Vec::new();
-    for (run, (hash, expected, is_unique)) in runs.into_iter().zip(facts) {
-        let is_unlikely = run.len() < COMMON_COPIES && (run.len() - 1) as f64 > EXCESS_COPIES * expected;
-        let leaks = counts[&hash] == 1 && (is_unique || is_unlikely);
-        sets.try_extend(run.chunks(if leaks { run.len() } else { 1 }))?;
-    }
-    Ok(sets)
-}
-
-fn entry<K: Eq + Hash>(map: &mut HashMap<K, usize>, key: K, initial: usize) -> Result<&mut usize> {
-    map.try_reserve(1).map_err(|_| Error::OutOfMemory)?;
-    Ok(map.entry(key).or_insert(initial))
 }

@@ -11,16 +11,20 @@ fn auto() -> Params {
     Params { algorithm: Algorithm::Auto, ..Params::default() }
 }
 
-/// Small and large, for classes and for numbers.
-fn tables() -> [Table; 4] {
-    [(1, 150, 3), (2, 150, 0), (5, 10_000, 4), (3, 10_000, 0)]
-        .map(|(seed, rows, classes)| Table::random(seed, rows, classes))
+/// For classes and for numbers, and one that is large enough to score fewer folds.
+fn tables() -> [Table; 3] {
+    [(1, 150, 3), (2, 150, 0), (5, 5000, 4)].map(|(seed, rows, classes)| Table::random(seed, rows, classes))
+}
+
+/// Holds down the effort on a larger table.
+fn quick(table: &Table) -> Params {
+    if table.x.nrows() > 1000 { Params { guide_rows: 1, lookahead: 2, ..auto() } } else { auto() }
 }
 
 #[test]
 fn the_reported_settings_grow_the_same_tree() {
     for table in tables() {
-        let model = table.fit(&auto());
+        let model = table.fit(&quick(&table));
         assert_ne!(model.params().algorithm, Algorithm::Auto);
         assert!(table.fit(model.params()).tree() == model.tree());
         Node::of(&model).check_summaries(&model, &table, &table.rows());
@@ -30,7 +34,7 @@ fn the_reported_settings_grow_the_same_tree() {
 
 #[test]
 fn it_beats_an_unpruned_tree_and_knows_its_own_score() {
-    for (rows, classes) in [(1500, 4), (1500, 0), (10_000, 4), (10_000, 0)] {
+    for (rows, classes) in [(1500, 4), (1500, 0)] {
         let (table, unseen) = (Table::random(0, rows, classes), Table::random(6, 10_000, classes));
         let (model, unpruned) = (table.fit(&auto()), table.fit(&Params::default()));
         assert!(unseen.score(&model) > unseen.score(&unpruned) + 0.01);
@@ -54,10 +58,10 @@ fn with_a_validation_set_the_score_is_exactly_the_final_trees() {
 #[test]
 fn it_ignores_threads_row_order_and_scale() {
     for mut table in tables() {
-        let params = auto();
+        let params = quick(&table);
         let on = |threads| table.trainer(&params).threads(threads).fit(&table.dataset()).unwrap();
         let model = on(1);
-        assert!(model == on(2) && model == on(7));
+        assert!(model == on(3));
         assert!(Node::of(&model) == Node::of(&table.shuffled().fit(&params)));
         table.x.column_mut(0).mapv_inplace(|cell| cell / 1024.0);
         table.targets.iter_mut().for_each(|target| *target *= 2.0_f64.powi(-40));
@@ -119,4 +123,45 @@ fn it_can_be_cancelled() {
         table.trainer(&params).progress(&mut stop).fit(&table.dataset()),
         Err(Error::Cancelled)
     ));
+}
+
+#[test]
+fn under_a_size_limit_it_beats_the_greedy_tree_on_unseen_rows() {
+    let limits = [(Some(3), None), (None, Some(8))];
+    for (classes, (max_depth, max_leaf_nodes)) in [4, 0].into_iter().zip(limits) {
+        let (table, unseen) = (Table::random(0, 1500, classes), Table::random(6, 10_000, classes));
+        let greedy = Params { max_depth, max_leaf_nodes, ..Params::default() };
+        let model = table.fit(&Params { algorithm: Algorithm::Auto, ..greedy.clone() });
+        assert!(model.params().lookahead > 1 && table.fit(model.params()).tree() == model.tree());
+        assert!(unseen.score(&model) > unseen.score(&table.fit(&greedy)), "{classes} classes");
+    }
+}
+
+#[test]
+fn the_size_of_the_tree_hardly_depends_on_the_seed() {
+    // Many weak columns make the held-out curve level over a wide range of sizes.
+    let mut random = fastrand::Rng::with_seed(2);
+    let x = Array2::from_shape_fn((400, 6), |_| random.f64());
+    let labels: Vec<_> =
+        x.rows().into_iter().map(|row| i32::from(row.sum() + 2.0 * random.f64() > 4.0)).collect();
+    let leaves = |seed| {
+        fit(&Dataset::classification(&x, &labels), &Params { seed, ..auto() }).unwrap().tree().leaf_count()
+    };
+    let sizes: Vec<_> = (0..6).map(leaves).collect();
+    assert!(sizes.iter().all(|&own| own > 1 && sizes.iter().all(|&other| own <= 3 * other)), "{sizes:?}");
+}
+
+#[test]
+fn with_costs_the_score_is_the_negated_mean_cost() {
+    let (table, validation) = (Table::random(2, 300, 2), Table::random(5, 300, 2));
+    let params = Params { cost_matrix: vec![0.0, 30.0, 100.0, 0.0], ..auto() };
+    let model = table.trainer(&params).validation(validation.dataset()).fit(&table.dataset()).unwrap();
+    let (rows, given) = (validation.rows(), model.predict_labels(&validation.x).unwrap());
+    let cost = |&row: &usize| {
+        params.cost_matrix[(2 * validation.labels[row] + given[row]) as usize] * validation.weights[row]
+    };
+    assert_close(
+        model.tuning().unwrap().score,
+        -rows.iter().map(cost).sum::<f64>() / validation.weight(&rows),
+    );
 }

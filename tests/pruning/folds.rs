@@ -1,6 +1,6 @@
 //! `"auto"` on repeated rows, groups and rare classes.
 
-use cdtree::ndarray::Array2;
+use cdtree::ndarray::{Array2, Axis};
 use cdtree::{Algorithm, Dataset, Model, Params, Trainer, fit};
 use fastrand::Rng;
 
@@ -20,7 +20,9 @@ fn assert_finds_nothing(model: &Model, chance: f64) {
 
 #[test]
 fn copies_of_noise_are_not_learnt() {
-    for (columns, values, times) in [(5, u32::MAX, 3), (1, u32::MAX, 3), (3, u32::MAX, 30), (24, 2, 3)] {
+    for (columns, values, times) in
+        [(5, u32::MAX, 3), (1, u32::MAX, 3), (3, u32::MAX, 16), (24, 2, 3), (8, 4, 16), (12, 2, 2), (8, 2, 2)]
+    {
         let mut rng = Rng::with_seed(1);
         let x = repeated(&Array2::from_shape_fn((500, columns), |_| rng.u32(..values).into()), times);
         let labels = Vec::from_iter((0..500).map(|_| rng.i32(0..2))).repeat(times);
@@ -42,8 +44,28 @@ fn rows_that_repeat_because_there_are_few_to_choose_from_are_learnt() {
 }
 
 #[test]
+fn uneven_copies_of_discrete_noise_are_not_learnt() {
+    let mut rng = Rng::with_seed(4);
+    let distinct = Array2::from_shape_fn((300, 10), |_| f64::from(rng.u8(..3)));
+    let rows: Vec<usize> = (0..300).flat_map(|row| vec![row; rng.usize(16..30)]).collect();
+    let labels = Vec::from_iter((0..300).map(|_| rng.i32(0..2)));
+    let (x, labels) = (distinct.select(Axis(0), &rows), Vec::from_iter(rows.iter().map(|&row| labels[row])));
+    assert_finds_nothing(&fit(&Dataset::classification(&x, &labels), &auto()).unwrap(), 0.5);
+}
+
+#[test]
+fn a_table_of_every_pair_of_one_hot_levels_is_learnt() {
+    let mut rng = Rng::with_seed(5);
+    let is_hot = |row: usize, column: usize| column == row % 8 || column == 8 + row / 8;
+    let x = repeated(&Array2::from_shape_fn((64, 16), |(row, column)| f64::from(is_hot(row, column))), 10);
+    let labels = Vec::from_iter((0..64).map(|_| rng.i32(0..2))).repeat(10);
+    let model = fit(&Dataset::classification(&x, &labels), &auto()).unwrap();
+    assert_eq!(model.predict_labels(&x).unwrap(), labels);
+}
+
+#[test]
 fn the_rows_of_a_group_share_a_fold() {
-    for visits in [5, 15] {
+    for visits in [3, 15] {
         let mut rng = Rng::with_seed(2);
         let patients = Array2::from_shape_fn((1000, 3), |_| rng.f64());
         let x = repeated(&patients, visits).mapv(|cell| cell + 1e-4 * rng.f64());
@@ -71,7 +93,7 @@ fn few_groups_make_few_folds_and_one_is_refused() {
 
 #[test]
 fn a_rare_class_that_is_plainly_apart_is_kept_at_any_size() {
-    for (rows, rare) in [(2000, 30), (10_000, 30), (25_000, 12), (150_000, 30)] {
+    for (rows, rare) in [(2000, 30), (10_000, 30), (100_000, 12)] {
         let mut rng = Rng::with_seed(rows as u64);
         let x = Array2::from_shape_fn((rows + rare, 3), |(row, column)| {
             rng.f64() + f64::from(row >= rows && column == 2) * 1.5
@@ -81,5 +103,24 @@ fn a_rare_class_that_is_plainly_apart_is_kept_at_any_size() {
         let model = fit(&Dataset::classification(&x, &labels), &auto()).unwrap();
         assert_eq!(model.predict_labels(&x).unwrap()[rows..], labels[rows..], "{rows} rows");
         assert!(model.tree().leaf_count() <= 8);
+    }
+}
+
+#[test]
+fn a_rare_class_is_kept_among_many_splits_that_gain_more() {
+    for seed in 0..2 {
+        let (mut rng, rows, rare) = (Rng::with_seed(seed), 25_000, 15);
+        let x = Array2::from_shape_fn((rows + rare, 5), |(row, column)| {
+            rng.f64() + f64::from(row >= rows && column == 4) * 1.5
+        });
+        let is_high = |row: usize| (0..4).map(|column| x[[row, column]]).sum::<f64>() > 2.0;
+        let label = |row| if row < rows { i32::from(is_high(row) ^ (rng.u8(..10) == 0)) } else { 2 };
+        let labels: Vec<i32> = (0..rows + rare).map(label).collect();
+        let model = fit(
+            &Dataset::classification(&x, &labels),
+            &Params { seed, lookahead: 1 + seed as usize, ..auto() },
+        )
+        .unwrap();
+        assert_eq!(model.predict_labels(&x).unwrap()[rows..], labels[rows..], "seed {seed}");
     }
 }

@@ -128,3 +128,24 @@ fn a_very_deep_tree_is_pruned_on_a_small_stack() {
     };
     std::thread::Builder::new().stack_size(128 << 10).spawn(prune).unwrap().join().unwrap();
 }
+
+#[test]
+fn with_costs_a_leaf_must_save_ccp_alpha_of_mean_cost() {
+    let (table, costs) = (Table::random(2, 200, 2), [0.0, 30.0, 100.0, 0.0]);
+    let params = Params { cost_matrix: costs.to_vec(), ..Params::default() };
+    fn least(tree: &cdtree::Tree, node: usize, costs: [f64; 4], alpha: f64) -> f64 {
+        let classes = tree.summary(node).classes;
+        let of = |given: usize| {
+            classes.iter().map(|total| total.weight * costs[2 * total.class + given]).sum::<f64>()
+        };
+        let as_leaf = of(0).min(of(1)) / tree.summary(0).weight + alpha;
+        let below = tree.children(node).map(|child| least(tree, child, costs, alpha)).sum();
+        if tree.is_leaf(node) { as_leaf } else { as_leaf.min(below) }
+    }
+    let whole = table.fit(&params);
+    for ccp_alpha in [0.1, 0.3, 1.0] {
+        let pruned = table.fit(&Params { ccp_alpha, ..params.clone() });
+        let own = least(pruned.tree(), 0, costs, 0.0) + ccp_alpha * pruned.tree().leaf_count() as f64;
+        assert_close(own, least(whole.tree(), 0, costs, ccp_alpha));
+    }
+}

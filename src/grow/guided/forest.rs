@@ -17,7 +17,6 @@ use crate::table::root::Table;
 use crate::tree::{Tree, heaviest};
 use crate::workers::Workers;
 
-pub(super) const TREES: usize = 24;
 /// Each tree leaves out one row in so many.
 const LEFT_OUT: u64 = 5;
 const ROWS_PER_TASK: usize = 8 * BLOCK;
@@ -36,7 +35,7 @@ pub(super) struct Forest {
 
 impl Forest {
     /// `table` holds these `rows` of `x`.
-    pub fn grow(table: &Table, rows: &[u32], seed: u64, workers: &Workers) -> Result<Self> {
+    pub fn grow(table: &Table, rows: &[u32], trees: usize, seed: u64, workers: &Workers) -> Result<Self> {
         let (sample, columns) = (table.columns.sample, table.columns.read.len().max(1));
         let (criterion, drawn_columns, min_samples_leaf) = match sample.task() {
             Task::Classes(_) => (Criterion::Entropy, (columns as f64).sqrt().round() as usize, 1),
@@ -45,7 +44,7 @@ impl Forest {
         let (loss, limits) = (criterion.loss(), Limits { min_samples_leaf, ..Limits::NONE });
         let mut places = memory::zeroed::<u32>(sample.x.rows())?;
         rows.iter().zip(0..).for_each(|(&row, place)| places[row as usize] = place);
-        let members = workers.map(0..TREES as u64, |index| {
+        let members = workers.map(0..trees as u64, |index| {
             let seed = mix(seed, index);
             // One row is always kept, so that no tree is left without any.
             let is_kept = |row: u32| {
@@ -65,11 +64,12 @@ impl Forest {
             let tree = greedy::grow(table.subset(is_kept, workers)?, &rules, workers)?;
             let (router, mut leaves) = (Router::new(&tree, sample.x.columns())?, memory::zeroed(rows.len())?);
             router.hops.descend(&tree, sample.x, rows, &mut leaves, workers)?;
-            let mut order = memory::collect(0..rows.len() as u32)?;
-            let key = |&place: &u32| {
-                (sample.y.class(rows[place as usize]), leaves[place as usize], mix(!seed, place.into()))
+            let key = |place: usize| {
+                (sample.y.class(rows[place]), leaves[place], mix(!seed, place as u64), place as u32)
             };
-            workers.sort_by(&mut order, &|a, b| key(a).cmp(&key(b)))?;
+            let mut keys = memory::collect((0..rows.len()).map(key))?;
+            workers.sort_by(&mut keys, &Ord::cmp)?;
+            let order = memory::collect(keys.iter().map(|key| key.3))?;
             Ok(Member { tree, router, order })
         })?;
         Ok(Self { members, task: sample.task() })

@@ -3,7 +3,7 @@
 use ndarray::s;
 
 use super::blend::blend;
-use super::forest::{self, Forest};
+use super::forest::Forest;
 use super::recount::recount;
 use crate::data::Value;
 use crate::draft::Draft;
@@ -19,16 +19,22 @@ use crate::workers::Workers;
 
 /// Each training row is repeated once for every so many of its synthetic rows, so that it still has a say.
 const SYNTHETIC_PER_COPY: usize = 6;
+const LEAST_TREES: usize = 16;
 
 /// The rows that stand for one training row: copies of it, and then synthetic ones.
-fn passes(guide_rows: usize) -> usize {
+pub(crate) fn passes(guide_rows: usize) -> usize {
     guide_rows.saturating_add(guide_rows.div_ceil(SYNTHETIC_PER_COPY))
+}
+
+/// The more rows the forest labels, the more its own noise shows in the tree.
+pub(crate) fn forest_trees(guide_rows: usize) -> usize {
+    LEAST_TREES + guide_rows.min(3 * LEAST_TREES)
 }
 
 /// The progress that guided growth makes on this many rows, if growth on the synthetic ones counts as so many `trees`.
 pub(crate) fn planned_rows(rows: usize, guide_rows: usize, trees: usize) -> usize {
     rows.saturating_mul(
-        passes(guide_rows).saturating_mul(trees.saturating_add(1)).saturating_add(forest::TREES),
+        passes(guide_rows).saturating_mul(trees.saturating_add(1)).saturating_add(forest_trees(guide_rows)),
     )
 }
 
@@ -53,13 +59,13 @@ impl<'a> Guide<'a> {
         );
         let columns = memory::collect(table.columns.schema.read_columns())?;
         let mut rows = sample.in_value_order(&table.rows_of_x()?, &columns, workers)?;
-        let forest = Forest::grow(table, &rows, rules.seed, workers)?;
+        let forest = Forest::grow(table, &rows, forest_trees(guide_rows), rules.seed, workers)?;
         let tree = if columns.iter().all(|&column| sample.x.is_single(column)) {
             self.grow_on_blends::<f32>(&rows, &forest, lookahead)?
         } else {
             self.grow_on_blends::<f64>(&rows, &forest, lookahead)?
         };
-        let alphas = WeakestLinks::new(&tree)?.alphas()?;
+        let alphas = WeakestLinks::new(&tree, &rules.requirements)?.alphas()?;
         recount(Draft::new(tree), alphas, sample, &mut rows, rules, workers)
     }
 

@@ -9,4 +9,4 @@ mod forest;
 mod guide;
 mod recount;
 
-pub(super) use guide::{Guide, planned_rows};
+pub(crate) use guide::{Guide, forest_trees, passes, planned_rows};

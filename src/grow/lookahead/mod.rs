@@ -7,8 +7,10 @@
 mod budget;
 mod candidates;
 mod objective;
+mod rare;
 mod refine;
 mod rollout;
 mod search;
 
+pub(crate) use rare::rare_classes;
 pub(super) use search::{grow, planned_trees};

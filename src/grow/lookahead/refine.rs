@@ -19,8 +19,7 @@ impl Rollouts<'_> {
     /// Refines `best` while that helps, at most so many `passes`.
     pub(super) fn refine(&self, site: Site, mut best: Subtree, passes: usize) -> Result<Subtree> {
         for _ in 0..passes {
-            let mut pass = Pass::new(self, site, &best.tree)?;
-            let refined = self.try_out(site, |root, tree, scratch| pass.regrow(root, tree, scratch))?;
+            let refined = self.regrown(site, &best.tree)?;
             let has_helped = refined.loss < best.loss * (1.0 - LEAST_HELP) || refined.leaves < best.leaves;
             if refined.order() > best.order() {
                 break;
@@ -31,6 +30,12 @@ impl Rollouts<'_> {
             }
         }
         Ok(best)
+    }
+
+    /// One pass over `old`, whose nodes need not be summed up from the site's rows.
+    pub(super) fn regrown(&self, site: Site, old: &Tree) -> Result<Subtree> {
+        let mut pass = Pass::new(self, site, old)?;
+        self.try_out(site, |root, tree, scratch| pass.regrow(root, tree, scratch))
     }
 }
 

@@ -136,7 +136,12 @@ impl<'a> Rollouts<'a> {
 
     /// Makes the `first` split and grows on greedily. It grows past the budget, so that pruning has a choice.
     pub fn roll_out(&self, site: Site, first: &First) -> Result<Subtree> {
-        let (stepper, limit) = (&self.stepper, site.budget.saturating_add(site.budget / 2));
+        let stepper = &self.stepper;
+        let limit = match first {
+            // There is only one of these, and a first split that gains nothing may need many more to show its worth.
+            First::Greedy => site.budget.saturating_add(8).saturating_mul(4),
+            _ => site.budget.saturating_add(site.budget / 2),
+        };
         self.try_out(site, |root, tree, scratch| {
             let mut open = Vec::new();
             match first {

@@ -16,7 +16,7 @@ use crate::tree::Tree;
 use crate::workers::Workers;
 
 /// The most refining passes for the whole tree, and for a candidate's subtree.
-const PASSES: usize = 8;
+const PASSES: usize = 4;
 const CANDIDATE_PASSES: usize = 2;
 /// The best candidate in so many is refined.
 const CANDIDATES_PER_REFINED: usize = 3;
@@ -47,17 +47,18 @@ pub(crate) fn grow(table: Table, rules: &Rules, lookahead: usize, workers: &Work
         let rollouts = &search.rollouts;
         let mut best = rollouts.roll_out(site, &First::Greedy)?;
         let greedy = rollouts.objective.judge(greedy.try_clone()?, leaf.path.bounds)?;
+        let most_loss = greedy.loss;
         if greedy.order() < best.order() {
             best = greedy;
         }
-        best = rollouts.refine(site, best, PASSES)?;
+        best = rollouts.refine(site, best, if lookahead > 1 { CANDIDATE_PASSES } else { PASSES })?;
         if lookahead > 1 {
             best = search.choose(site, best)?;
             workers.advance(summary.rows.saturating_mul(lookahead));
             best = search.below(site, best, true)?;
             best = rollouts.refine(site, best, PASSES)?;
         }
-        Ok(best.tree)
+        Ok(rollouts.set_apart_rare_classes(site, best, most_loss)?.tree)
     })?;
     if rules.requirements.directions.is_empty() {
         return Ok(found);
@@ -65,10 +66,8 @@ pub(crate) fn grow(table: Table, rules: &Rules, lookahead: usize, workers: &Work
     // Under constraints, the search knew some losses only by their bounds.
     let (found, greedy) = (Draft::new(found), Draft::new(greedy));
     let loss = |draft: &Draft| -> Result<f64> {
-        let (tree, counted) = (draft.tree(), HeldOut::new(draft, sample, &rows, rules, workers)?);
-        let estimates = Estimates::new(tree, sample.task(), 0.0, &rules.requirements)?;
-        let leaves = (0..tree.node_count()).filter(|&node| tree.is_leaf(node));
-        Ok(leaves.map(|leaf| counted.error(leaf, estimates.of(leaf))).sum())
+        let estimates = Estimates::new(draft.tree(), sample.task(), 0.0, &rules.requirements)?;
+        Ok(HeldOut::new(draft, sample, &rows, rules, workers)?.total_error(&estimates))
     };
     Ok(if loss(&found)? <= loss(&greedy)? * (1.0 + ROUNDING) { found } else { greedy }.into_tree())
 }
