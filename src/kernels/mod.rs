@@ -5,7 +5,7 @@
 //! - A **coded** column has few values and no list. Its rows are counted by **bin** in a [histogram].
 //! - A **sparse** column has entries only for its cells that are not 0, in [stretches].
 //! - A node numbers its own rows from 0, by class, so that whatever an entry points to is close by.
-//! - **Search units** are a node's weights and y, scaled and rounded so that sums are [exact](crate::exact).
+//! - **Search units** are a node's weights and y, scaled and rounded so that sums are [exact](mod@crate::exact).
 #![allow(unsafe_code)]
 
 pub(crate) mod bins;
