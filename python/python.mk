@@ -48,6 +48,7 @@ $(OLDEST): pyproject.toml
 	@mkdir -p $(@D)
 	grep -Eo '[a-z-]+>=[0-9.]+' $< | sed 's/>=/==/' >$@
 	echo 'pyarrow<26' >>$@
+	rm -f $(PYTHON_BUILD)/oldest/dev-tools
 
 test-oldest: $(OLDEST)
 	PIP_CONSTRAINT=$(OLDEST) $(MAKE) python-pytest VENV=$(PYTHON_BUILD)/oldest
