@@ -14,7 +14,7 @@ from sklearn.datasets import make_classification, make_friedman1
 
 import cdtree
 
-ROWS, COLUMNS = ["1000", "4000", "10000", "20000", "50000", "150000"], 20
+ROWS, COLUMNS = ["4000", "14000", "20000", "50000"], 20
 LIMITS = [{}, {"max_depth": 4}, {"max_leaf_nodes": 16}, {"max_leaf_nodes": 64}]
 
 

@@ -124,9 +124,10 @@ def seeds(*names: str) -> None:
 
 def example() -> None:
     x, y, folds, _ = read("adult")
-    for settings in [{}, {"max_leaf_nodes": 12}, {"algorithm": "auto", "max_leaf_nodes": 12}]:
-        tree = cdtree.DecisionTreeClassifier(**settings).fit(x[folds != 0], y[folds != 0])
-        print(settings, tree.get_n_leaves(), f"leaves: {tree.score(x[folds == 0], y[folds == 0]):.2%}")
+    for algorithm, leaves in [("cart", None), ("cart", 12), ("auto", 12)]:
+        tree = cdtree.DecisionTreeClassifier(algorithm, max_leaf_nodes=leaves)
+        tree.fit(x[folds != 0], y[folds != 0])
+        print(algorithm, tree.get_n_leaves(), f"leaves: {tree.score(x[folds == 0], y[folds == 0]):.2%}")
     print(tree.export("text"))
 
 

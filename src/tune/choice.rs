@@ -13,20 +13,22 @@ use crate::prune::ROUNDING;
 const SMOOTHING_PASSES: usize = 12;
 /// The share of the squared error of the probabilities in a classifier's loss; it is less noisy than the errors.
 const SHARE_OF_SQUARES: f64 = 1.0 / 3.0;
-/// The standard errors that a tree must gain to be worth twice the leaves, and by which another candidate must beat the
-/// first. Where the caller has asked for a small tree, any size within the limit will do.
-const PRICES: Prices = Prices { doubling: 0.3, switching: 1.5 };
-const PRICES_IF_SMALL: Prices = Prices { doubling: 0.05, switching: 1.0 };
-/// The standard errors by which a tree's price must rise to count e times less towards the chosen size.
-const TEMPERATURE: f64 = 0.5;
+const PRICES: Prices = Prices { doubling: 0.3, switching: 1.5, temperature: 0.75 };
+/// Where the caller has asked for a small tree, any size within the limit will do.
+const PRICES_IF_SMALL: Prices = Prices { doubling: 0.05, switching: 1.0, temperature: 0.5 };
 /// At each end of a curve the tree no longer changes. So many of those steps count towards the chosen size.
 const END_STEPS: usize = 4;
 /// A tree that keeps this share of its leaves is all but whole.
 const WHOLE: f64 = 0.85;
 
+/// In standard errors.
 struct Prices {
+    /// What a tree must gain to be worth twice the leaves.
     doubling: f64,
+    /// By how much another candidate must beat the first.
     switching: f64,
+    /// By how much a tree's price must rise for it to count e times less towards the chosen size.
+    temperature: f64,
 }
 
 pub(super) struct Choice {
@@ -96,7 +98,7 @@ impl Selection {
     /// sizes of one candidate's trees instead, each weighted by how near it comes to the `best`.
     fn steady_leaves(&self, own: &[Priced], best: &Priced, best_step: usize) -> f64 {
         let (point, least) = (best.curve[best_step], best.prices[best_step]);
-        let scale = TEMPERATURE * self.standard_error(least, point);
+        let scale = self.prices().temperature * self.standard_error(least, point);
         if scale == 0.0 || point.leaves == self.folds as f64 {
             return point.leaves / self.folds as f64;
         }

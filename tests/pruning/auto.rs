@@ -129,7 +129,7 @@ fn it_can_be_cancelled() {
 fn under_a_size_limit_it_beats_the_greedy_tree_on_unseen_rows() {
     let limits = [(Some(3), None), (None, Some(8))];
     for (classes, (max_depth, max_leaf_nodes)) in [4, 0].into_iter().zip(limits) {
-        let (table, unseen) = (Table::random(0, 1500, classes), Table::random(6, 10_000, classes));
+        let (table, unseen) = (Table::random(0, 4000, classes), Table::random(6, 10_000, classes));
         let greedy = Params { max_depth, max_leaf_nodes, ..Params::default() };
         let model = table.fit(&Params { algorithm: Algorithm::Auto, ..greedy.clone() });
         assert!(model.params().lookahead > 1 && table.fit(model.params()).tree() == model.tree());
