@@ -9,6 +9,8 @@ mod checks {
 use std::path::Path;
 use std::{fs, iter, panic};
 
+use cdtree::ndarray::array;
+use cdtree::{Dataset, Params};
 use fastrand::Rng;
 
 fn seeds(folder: &str) -> Vec<Vec<u8>> {
@@ -48,6 +50,17 @@ fn run(check: fn(&[u8]) -> bool, runs: usize, mut input: impl FnMut(&mut Rng) ->
 fn model_loader() {
     let seeds = seeds("tests/model_file/saved");
     run(checks::model::check, 20_000, |rng| mutated(&seeds, rng));
+}
+
+#[test]
+fn model_loader_with_several_outputs() {
+    let (x, params) = (array![[0.0], [1.0], [2.0]], Params::default());
+    let labels = array![[0, 5], [1, 5], [1, 7]];
+    let values = labels.mapv(f64::from);
+    let seeds =
+        [Dataset::multi_output_classification(&x, &labels), Dataset::multi_output_regression(&x, &values)]
+            .map(|data| cdtree::fit(&data, &params).unwrap().to_bytes().unwrap());
+    run(checks::model::check, 10_000, |rng| mutated(&seeds, rng));
 }
 
 #[test]

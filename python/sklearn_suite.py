@@ -37,6 +37,7 @@ KNOWN = {
     "input that only cdtree takes": ["test_big_input", "test_huge_allocations", "test_missing_value_errors*"],
     "values closer than 1e-7 are told apart": ["test_almost_constant_feature*"],
     "ties go to the first split, or the first branch": ["test_mae", "test_*_on_equal_nodes_no_missing*"],
+    "a limit on weight allows for rounding": ["test_min_weight_fraction_leaf_on_sparse_input*"],
     "a regressor makes no split that gains nothing": ["test_with_only_one_non_constant_features"],
     "a monotonic limit does not bind missing values": ["test_nd_tree_nodes_values*-True-DecisionTree*"],
 }

@@ -21,6 +21,7 @@ mod export;
 #[doc(hidden)]
 pub mod ffi;
 mod grow;
+mod instructions;
 mod kernels;
 pub mod limits;
 mod loss;

@@ -49,7 +49,7 @@ impl<'a, 'v> Trainer<'a, 'v> {
             groups: None,
             output_names: &[],
             threads: 0,
-            level: Level::new(),
+            level: crate::instructions::best(),
             progress: None,
         }
     }

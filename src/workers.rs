@@ -1,5 +1,6 @@
 //! Threads that live for one call, so that the host may `fork` or `dlclose` between calls.
 
+use std::panic::resume_unwind;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
 use std::sync::mpsc::{self, RecvTimeoutError};
 use std::sync::{Mutex, MutexGuard, PoisonError};
@@ -18,6 +19,8 @@ pub type Progress<'a> = &'a mut dyn FnMut(f64) -> bool;
 
 /// A thread is worth starting for about this many nanoseconds of work.
 const WORK_PER_THREAD: usize = 250_000;
+/// The same where the calling thread works too.
+const WORK_PER_SIDE_THREAD: usize = 60_000;
 /// A job shorter than this many nanoseconds reports only its start and its end.
 pub(crate) const WATCHED_WORK: usize = 2 * WORK_PER_THREAD;
 const REPORT_INTERVAL: Duration = Duration::from_millis(50);
@@ -58,18 +61,9 @@ impl Workers {
         if !report(0.0) {
             return Err(Error::Cancelled);
         }
-        let wanted = match (work / WORK_PER_THREAD).min(MAX_THREADS) {
-            0 | 1 => 1,
-            useful => useful.min(if threads == 0 { default_threads() } else { threads }),
-        };
+        let wanted = useful_threads(threads, work / WORK_PER_THREAD);
         let pool = if wanted > 1 || watched { Threads::start(wanted) } else { None };
-        let workers = Self {
-            threads: pool.as_ref().map_or(1, |pool| pool.threads.0.len()),
-            level,
-            cancelled: AtomicBool::new(false),
-            done: AtomicU64::new(0),
-            planned: AtomicU64::new(0),
-        };
+        let workers = Self::new(pool.as_ref().map_or(1, |pool| pool.threads.0.len()), level);
         let result = match &pool {
             None => job(&workers),
             Some(Threads { pool, .. }) if watched => workers.watch(pool, job, &mut report),
@@ -79,10 +73,47 @@ impl Workers {
         if report(1.0) { Ok(result) } else { Err(Error::Cancelled) }
     }
 
+    /// Like [`run`](Self::run), but each thread runs `job`, and their results come back. Where nothing has to be
+    /// watched, the calling thread is one of them and starts at once, so far shorter jobs gain from threads.
+    pub fn run_on_each<T: Send>(
+        threads: usize,
+        level: Level,
+        work: usize,
+        progress: Option<Progress>,
+        job: impl Fn(&Self) -> Result<T> + Sync,
+    ) -> Result<Vec<T>> {
+        let more = useful_threads(threads, work / WORK_PER_SIDE_THREAD) - 1;
+        if progress.is_some() || more == 0 || memory::is_capped() {
+            return Self::run(threads, level, work, progress, |workers| {
+                workers.map(0..workers.threads, |_| job(workers))
+            });
+        }
+        let (workers, mut results) = (Self::new(1, level), memory::with_capacity(more + 1)?);
+        thread::scope(|scope| {
+            let start = |_| {
+                thread::Builder::new().name(THREAD_NAME.into()).spawn_scoped(scope, || job(&workers)).ok()
+            };
+            let mut started = memory::with_capacity(more)?;
+            started.extend((0..more).map_while(start));
+            let own = job(&workers);
+            // Each is joined before any error returns, so that none outlives the call.
+            let joined =
+                started.into_iter().map(|thread| thread.join().unwrap_or_else(|panic| resume_unwind(panic)));
+            joined.fold(own.map(|own| results.push(own)), |outcome, result| {
+                outcome.and(result.map(|own| results.push(own)))
+            })
+        })?;
+        Ok(results)
+    }
+
+    fn new(threads: usize, level: Level) -> Self {
+        let (cancelled, done, planned) = Default::default();
+        Self { threads, level, cancelled, done, planned }
+    }
+
     #[cfg(test)]
     pub fn alone() -> Self {
-        let (cancelled, done, planned) = Default::default();
-        Self { threads: 1, level: Level::new(), cancelled, done, planned }
+        Self::new(1, Level::new())
     }
 
     fn watch<T: Send>(
@@ -254,9 +285,30 @@ impl Threads {
     }
 }
 
+/// At most `asked`, or the default if that is 0.
+fn useful_threads(asked: usize, useful: usize) -> usize {
+    match useful.min(MAX_THREADS) {
+        0 | 1 => 1,
+        useful => useful.min(if asked == 0 { default_threads() } else { asked }),
+    }
+}
+
 /// `OMP_NUM_THREADS` where it is set, else the cores that the process may use.
 fn default_threads() -> usize {
     let asked =
         std::env::var("OMP_NUM_THREADS").ok().and_then(|list| list.split(',').next()?.trim().parse().ok());
-    asked.filter(|&count| count > 0).unwrap_or_else(|| thread::available_parallelism().map_or(1, usize::from))
+    asked.filter(|&count| count > 0).unwrap_or_else(cores)
+}
+
+/// Asking reads files, which takes longer than a small prediction, so each process asks once.
+fn cores() -> usize {
+    // The process's id above its cores.
+    static KNOWN: AtomicU64 = AtomicU64::new(0);
+    let (process, mut known) = (u64::from(std::process::id()), KNOWN.load(Relaxed));
+    if known >> 32 != process {
+        known = process << 32
+            | thread::available_parallelism().map_or(1, |cores| cores.get().min(MAX_THREADS) as u64);
+        KNOWN.store(known, Relaxed);
+    }
+    known as u32 as usize
 }

@@ -16,6 +16,9 @@ pub fn check(data: &[u8]) -> bool {
     assert!(model.feature_importances().unwrap().iter().all(|share| (0.0..=1.0).contains(share)));
     check_predictions(&model);
     check_exports(&model);
+    for output in (0..model.output_count()).filter(|_| model.output_count() > 1) {
+        assert_eq!(model.output(output).unwrap().tree().node_count(), model.tree().node_count());
+    }
     true
 }
 
@@ -45,7 +48,10 @@ fn check_predictions(model: &Model) {
     if model.is_classifier() {
         assert!(model.predict_labels(&x).unwrap().iter().all(|label| model.classes().contains(label)));
         for shares in model.predict_probabilities(&x).unwrap().chunks(model.classes().len()) {
-            assert!((shares.iter().sum::<f64>() - 1.0).abs() < 1e-3, "{shares:?}");
+            assert!(
+                (shares.iter().sum::<f64>() / model.output_count() as f64 - 1.0).abs() < 1e-3,
+                "{shares:?}"
+            );
         }
     } else {
         assert!(model.predict_values(&x).unwrap().iter().all(|value| value.is_finite()));

@@ -17,6 +17,8 @@ from ._objects import factorise, text_of
 # The fields of a cdtree_array.
 Fields = dict[str, Any]
 
+_LONG_ROWS = 10_000
+_ROWS_PER_NAME = 100
 _SIZE = ffi.sizeof("cdtree_array")
 _CELL_TYPES = {
     np.dtype(name): getattr(lib, f"CDTREE_{name.upper()}")
@@ -43,16 +45,19 @@ class Frame:
     def of_arrow(cls, table: Any) -> "Frame":
         """Any table with Arrow's stream interface."""
         frame, polars = cls(), sys.modules.get("polars")
-        # polars gives a column of nothing but None a buffer that Arrow's rules do not allow.
-        if polars is not None and isinstance(table, polars.DataFrame) and polars.Null in table.dtypes:
-            table = table.cast({polars.Null: polars.Float64})
+        if polars is not None and isinstance(table, polars.DataFrame):
+            # polars gives a column of nothing but None a buffer that Arrow's rules do not allow.
+            if polars.Null in table.dtypes:
+                table = table.cast({polars.Null: polars.Float64})
+            if len(table) >= _LONG_ROWS and polars.Categorical in table.dtypes:
+                return cls.of_columns(table.get_columns(), len(table), table.columns)
         return frame._changed(lib.cdtree_frame_add_arrow(frame.handle, frame._stream(table)))
 
     @classmethod
     def of_columns(
         cls, columns: Iterable[Any], rows: int, names: Sequence[str] | None = None, only_text: bool = False
     ) -> "Frame":
-        """NumPy's or pandas' arrays of one dimension. None stands for a column that is not needed."""
+        """NumPy's, pandas' or polars' columns. None stands for a column that is not needed."""
         frame, described = cls(), []
         unread = {"size": _SIZE, "cell_type": lib.CDTREE_MISSING, "rows": rows}
         for index, cells in enumerate(columns):
@@ -94,9 +99,13 @@ class Frame:
         return ffi.cast("void *", _capsule_pointer(capsule, b"arrow_array_stream"))
 
     def _describe(self, cells: Any) -> Fields:
-        kind = cells.dtype.kind
         if not isinstance(cells, np.ndarray):
-            return self._describe_pandas(cells)
+            return (
+                self._describe_polars(cells)
+                if hasattr(cells, "to_physical")
+                else self._describe_pandas(cells)
+            )
+        kind = cells.dtype.kind
         if kind in "biuf":
             return self._numbers(cells)
         if kind in "mM":
@@ -104,6 +113,18 @@ class Frame:
         if kind == "c":
             raise ValueError("Complex data not supported")
         return self._objects(cells)
+
+    def _describe_polars(self, cells: Any) -> Fields:
+        # Exporting a Categorical renumbers every row, which takes longer than a prediction. Its own codes
+        # serve, unless the list that they share with other columns is long.
+        shared = getattr(getattr(cells.dtype, "categories", None), "to_series", None)
+        if shared is None or _ROWS_PER_NAME * len(names := shared()) > len(cells):
+            return self._arrow(cells)
+        dictionary = self._keep(ffi.new("cdtree_array *", self._arrow(names)))
+        return self._arrow(cells.to_physical()) | {"dictionary": dictionary, "kind": _WORDS["categorical"]}
+
+    def _arrow(self, cells: Any) -> Fields:
+        return {"size": _SIZE, "cell_type": lib.CDTREE_ARROW, "data": self._stream(cells)}
 
     def _describe_pandas(self, cells: Any) -> Fields:
         dtype = cells.dtype
@@ -114,11 +135,7 @@ class Frame:
             values = np.array(values.astype(str), object) if hasattr(values, "to_timestamp") else values
             return self._keys(cells.codes, self._describe(values)) | {"kind": kind}
         if hasattr(dtype, "pyarrow_dtype") or getattr(dtype, "storage", "").startswith("pyarrow"):
-            return {
-                "size": _SIZE,
-                "cell_type": lib.CDTREE_ARROW,
-                "data": self._stream(cells.__arrow_array__()),
-            }
+            return self._arrow(cells.__arrow_array__())
         if hasattr(cells, "to_timestamp"):
             return self._describe(cells.to_timestamp())
         if getattr(dtype, "tz", None) is not None:

@@ -297,3 +297,14 @@ def test_splits_that_scikit_learn_lacks(shop):
     assert nodes.children(0) == range(1, 4)
     with pytest.raises(AttributeError, match="more than two branches"):
         _ = nodes.children_left
+
+
+def test_spare_class_names_are_ignored_unless_they_would_shift_the_others():
+    def text(labels, names):
+        return DecisionTreeClassifier().fit([[0], [1]], labels).export(class_names=names)
+
+    for labels in [0, 1], [-1, 1], ["a", "b"]:
+        assert text(labels, ["a", "b", "c"]) == text(labels, ["a", "b"])
+    for labels in [0, 2], ["b", "c"]:
+        with pytest.raises(ValueError, match="the spare names may not be the last"):
+            text(labels, ["a", "b", "c"])

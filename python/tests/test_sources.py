@@ -129,3 +129,18 @@ def test_every_source_gives_one_tree(seed, tmp_path):
         assert_array_equal(apply_csv(tree, later, labels), nodes, source)
         for other, X in later_frames.items():
             assert_array_equal(tree.apply(X), nodes, f"{source}, {other}")
+
+
+def test_a_long_polars_frame_gives_the_tree_of_its_text():
+    rng, names = np.random.default_rng(0), pl.Categories.random()
+    text = pl.DataFrame(
+        {"a": rng.choice(["z", "y", None], 12_000).tolist(), "b": rng.choice(["y", "X", "w"], 12_000)}
+    )
+    text = text.with_columns(level=pl.col("b").cast(pl.Enum(["w", "y", "X"])), n=rng.random(12_000))
+    X = pl.concat(
+        [part.cast({pl.String: pl.Categorical(names)}) for part in text.iter_slices(5000)], rechunk=False
+    )
+    y = (text["a"] == "z").fill_null(True) ^ (text["b"] == "X") ^ (text["n"] < 0.1)
+    model = cdtree.DecisionTreeClassifier().fit(X, y)
+    assert model.export("json") == cdtree.DecisionTreeClassifier().fit(text, y).export("json")
+    assert model.score(X.reverse(), y.reverse()) == 1

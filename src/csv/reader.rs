@@ -4,8 +4,6 @@ use std::fs;
 use std::io::{self, Read};
 use std::path::Path;
 
-use fearless_simd::Level;
-
 use super::decode::decode;
 use super::dialect::Head;
 use super::file::File;
@@ -89,7 +87,7 @@ impl Reader {
             Err(Error::Data(message)) => Err(Error::Csv(message)),
             other => other,
         };
-        let mut table = Workers::run(options.threads, Level::new(), work, None, read)?;
+        let mut table = Workers::run(options.threads, crate::instructions::best(), work, None, read)?;
         if known.is_none() {
             table.schema.encoding = memory::string(encoding)?;
         }

@@ -1,7 +1,5 @@
 //! A table of typed columns.
 
-use fearless_simd::Level;
-
 use super::coding::Known;
 use super::numbers::{self, Boxed};
 use super::schema::{Column, ColumnKind, Schema};
@@ -216,7 +214,9 @@ impl<'a> Frame<'a> {
         let mut waiting = progress.map(|progress| |_| progress(0.0));
         let work = positions.map(nanoseconds).fold(0, usize::saturating_add);
         let waiting = waiting.as_mut().filter(|_| work > 20_000_000).map(|waiting| waiting as Progress);
-        Workers::run(threads, Level::new(), work, waiting, |workers| workers.map(0..count, &task))
+        Workers::run(threads, crate::instructions::best(), work, waiting, |workers| {
+            workers.map(0..count, &task)
+        })
     }
 }
 

@@ -87,7 +87,7 @@ pub(super) struct Array<'a, T, F> {
 
 impl<'a, T, F> Array<'a, T, F> {
     pub fn new(cells: ArrayView1<'a, T>, convert: F, is_exact: bool) -> Self {
-        Self { cells, convert, is_exact, level: Level::new() }
+        Self { cells, convert, is_exact, level: crate::instructions::best() }
     }
 }
 

@@ -12,6 +12,11 @@ use crate::{Error, Result};
 
 /// Texts that differ only in case, padding, width or Unicode form fold to the same text.
 pub(crate) fn folded(text: &str) -> Result<String> {
+    if text.is_ascii() {
+        let mut folded = memory::string(text.trim())?;
+        folded.make_ascii_lowercase();
+        return Ok(folded);
+    }
     // Going through upper case joins `ß` with `SS`. The stream-safe step bounds the library's own buffer.
     let letters =
         text.trim().chars().stream_safe().nfkd().flat_map(char::to_uppercase).flat_map(char::to_lowercase);
@@ -74,7 +79,8 @@ impl NameIndex {
         }
         let Loose { by_text, by_value } = self.loose.get_or(|| Loose::new(names))?;
         let key = folded(text)?;
-        let found = by_text.get(&key).or_else(|| by_value.get(&value_of(&key).or_else(|| value_of(text))?));
+        let value = || value_of(&key).or_else(|| value_of(text));
+        let found = by_text.get(&key).or_else(|| by_value.get(&(!by_value.is_empty()).then(value)??));
         Ok(found.and_then(|&place| Some(place? as usize)))
     }
 }

@@ -67,7 +67,8 @@ fn seconds(whole: i64, nanoseconds: i64) -> f64 {
 
 /// The kind of time that the text is, and its seconds.
 pub(crate) fn parse(text: &str, order: DateOrder) -> Option<(ColumnKind, f64)> {
-    let text = text.trim();
+    // Trying each form on a word takes microseconds.
+    let text = Some(text.trim()).filter(|text| text.bytes().any(|byte| byte.is_ascii_digit()))?;
     if let Some(seconds) = iso_duration(text) {
         return Some((ColumnKind::Duration, seconds));
     }

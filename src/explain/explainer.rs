@@ -1,7 +1,5 @@
 //! What the calls on a fitted tree share: threads, cancelling, and reading rows as a prediction does.
 
-use fearless_simd::Level;
-
 use crate::data::{Matrix, Schema};
 use crate::model::Model;
 use crate::predict::Predictor;
@@ -69,7 +67,13 @@ impl<'m> Explainer<'m> {
         job: impl FnOnce(&Workers) -> Result<T> + Send,
     ) -> Result<T> {
         let mut report = self.go_on.filter(|_| work > WATCHED_WORK).map(|go_on| move |_| go_on());
-        Workers::run(threads, Level::new(), work, report.as_mut().map(|report| report as Progress), job)
+        Workers::run(
+            threads,
+            crate::instructions::best(),
+            work,
+            report.as_mut().map(|report| report as Progress),
+            job,
+        )
     }
 }
 

@@ -75,7 +75,7 @@ impl<'a> Statistics<'a> {
             self.weighted_share.map(Figure::WeightedShare),
             self.probability.map(Figure::Probability),
             (criterion == Criterion::SquaredError).then(|| Figure::Deviation(view.deviation(summary))),
-            shows_mean.then(|| Figure::Mean(summary.mean)),
+            shows_mean.then_some(Figure::Mean(summary.mean)),
         ];
         figures.into_iter().flatten().map(move |figure| {
             piece(move |f| match figure {

@@ -1,5 +1,7 @@
 //! Predictions for many rows.
 
+use std::sync::{Mutex, PoisonError};
+
 use fearless_simd::Level;
 
 use crate::Result;
@@ -69,16 +71,18 @@ impl<'m> Predictor<'m> {
         self.with_cells(x, false, |x| {
             // This refuses what a prediction would.
             self.route(x, ends, 1, |_, _| ())?;
-            self.on_workers(1, x.rows(), usize::MAX, |workers| {
-                let mut visited = Vec::new();
-                for (row, end) in ends.iter_mut().enumerate() {
-                    workers.check()?;
-                    visited.try_extend(
-                        self.model.tree().path(|column| x.get(row, column)).map(|node| node as u32),
-                    )?;
-                    *end = visited.len();
-                }
-                Ok(visited)
+            self.watched(x.rows(), usize::MAX, |work, progress| {
+                Workers::run(1, self.level, work, progress, |workers| {
+                    let mut visited = Vec::new();
+                    for (row, end) in ends.iter_mut().enumerate() {
+                        workers.check()?;
+                        visited.try_extend(
+                            self.model.tree().path(|column| x.get(row, column)).map(|node| node as u32),
+                        )?;
+                        *end = visited.len();
+                    }
+                    Ok(visited)
+                })
             })
         })
     }
@@ -131,48 +135,49 @@ impl<'m> Predictor<'m> {
             write(&[node as u32], out);
             return Ok(());
         }
-        // Returns false on finding an infinite cell.
-        let route = |workers: &Workers, first: usize, out: &mut [T]| {
-            let (mut ends, mut scratch) = ([0; BLOCK], Vec::new());
-            for (first, out) in (first..).step_by(BLOCK).zip(out.chunks_mut(BLOCK * width)) {
-                workers.check()?;
-                let ends = &mut ends[..out.len() / width];
-                if !router.route_block(workers.level(), tree, &x, first, ends, &mut scratch)? {
-                    return Ok(false);
-                }
-                write(ends, out);
-            }
-            Ok(true)
-        };
         let read = match x {
             Cells::Columns { .. } => router.tested_columns().len().min(4 * router.mean_depth),
             Cells::Sparse(sparse) => router.mean_depth + sparse.stored() / rows / 2,
             _ if x.columns() <= MAX_SCREENED_COLUMNS => x.columns() / 16,
-            _ => router.mean_depth,
+            _ => 4 * router.mean_depth,
         };
         let work = rows.saturating_mul(1 + router.mean_depth / 2 + read + width / 2);
-        let is_finite = self.on_workers(self.threads, rows, work, |workers| {
-            if workers.threads() == 1 {
-                return route(workers, 0, out);
-            }
-            let share = rows.div_ceil(8 * workers.threads());
-            let parts = (0..).step_by(share).zip(out.chunks_mut(share * width));
-            Ok(!workers.map(parts, |(first, out)| route(workers, first, out))?.contains(&false))
+        // A thread takes a few blocks at a time, so that one that starts late holds up no other.
+        let share = (rows / (32 * BLOCK)).clamp(1, 32) * BLOCK;
+        let parts = Mutex::new((0..).step_by(share).zip(out.chunks_mut(share * width)));
+        let next_part = || parts.lock().unwrap_or_else(PoisonError::into_inner).next();
+        let are_finite = self.watched(rows, work, |work, progress| {
+            Workers::run_on_each(self.threads, self.level, work, progress, |workers| {
+                let (mut ends, mut scratch) = ([0; BLOCK], Vec::new());
+                while let Some((first, out)) = next_part() {
+                    for (first, out) in (first..).step_by(BLOCK).zip(out.chunks_mut(BLOCK * width)) {
+                        workers.check()?;
+                        let ends = &mut ends[..out.len() / width];
+                        if !router.route_block(workers.level(), tree, &x, first, ends, &mut scratch)? {
+                            return Ok(false);
+                        }
+                        write(ends, out);
+                    }
+                }
+                Ok(true)
+            })
         })?;
-        (!is_finite).then(|| x.infinite_cell()).flatten().map_or(Ok(()), Err)
+        are_finite.contains(&false).then(|| x.infinite_cell()).flatten().map_or(Ok(()), Err)
     }
 
-    fn on_workers<T: Send>(
+    /// Gives `job` its work in nanoseconds, and a callback if so many rows could take long.
+    fn watched<T>(
         &self,
-        threads: usize,
         rows: usize,
         work: usize,
-        job: impl FnOnce(&Workers) -> Result<T> + Send,
+        job: impl FnOnce(usize, Option<Progress>) -> Result<T>,
     ) -> Result<T> {
         let steps = rows.saturating_mul(self.model.router().depth + self.model.classes().len());
         let mut report = self.go_on.filter(|_| steps > WATCHED_STEPS).map(|go_on| move |_| go_on());
-        let work = if report.is_some() { work.max(steps) } else { work };
-        Workers::run(threads, self.level, work, report.as_mut().map(|report| report as Progress), job)
+        job(
+            if report.is_some() { work.max(steps) } else { work },
+            report.as_mut().map(|report| report as Progress),
+        )
     }
 }
 
@@ -185,7 +190,7 @@ impl std::fmt::Debug for Predictor<'_> {
 impl Model {
     /// A predictor on at most `threads` threads; 0 is the default count.
     pub fn predictor(&self, threads: usize) -> Predictor<'_> {
-        Predictor { model: self, threads, level: Level::new(), go_on: None }
+        Predictor { model: self, threads, level: crate::instructions::best(), go_on: None }
     }
 
     /// Each row's label; with several outputs, rows by outputs, row-major.

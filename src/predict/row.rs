@@ -42,7 +42,7 @@ impl Model {
         let is_infinite = |column| cell(column).is_infinite();
         let is_refused = columns <= MAX_SCREENED_COLUMNS
             && (0..columns).fold(0u32, |any, column| any | u32::from(is_infinite(column))) != 0;
-        let end = if is_refused { None } else { self.router().route_row(self.tree(), &cell) };
+        let end = if is_refused { None } else { self.router().route_row(self.tree(), 0, &cell) };
         end.ok_or_else(|| infinite((0..columns).position(is_infinite).unwrap_or(0)))
     }
 

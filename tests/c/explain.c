@@ -112,10 +112,51 @@ static void a_tree_must_be_built(void) {
     cdtree_free(tree);
 }
 
+static void several_outputs_lie_side_by_side(void) {
+    static const int32_t PAIRS[] = {7, 0, 7, 1, 7, 2, 9, 2};
+    cdtree_dataset data = rows_with(PAIRS);
+    cdtree_tree *tree, *second;
+    int32_t labels[8];
+    size_t counts[2];
+    OK(cdtree_new(-1, 0, 0, &tree));
+    data.y_count = 8;
+    CHECK(cdtree_fit(tree, &data, NULL) == CDTREE_ERROR_SHAPE);
+    OK(cdtree_set_output_count(tree, 3));
+    CHECK(cdtree_fit(tree, &data, NULL) == CDTREE_ERROR_SHAPE);
+    OK(cdtree_set_output_count(tree, 2));
+    OK(cdtree_fit(tree, &data, NULL));
+    CHECK(cdtree_predict_labels(tree, &data.x, labels, 4) == CDTREE_ERROR_SHAPE);
+    OK(cdtree_predict_labels(tree, &data.x, labels, 8));
+    CHECK(!memcmp(labels, PAIRS, sizeof PAIRS));
+    OK(cdtree_get_class_counts(tree, counts, 2));
+    CHECK(counts[0] == 2 && counts[1] == 3);
+    CHECK(cdtree_get_output(tree, 2, &second) == CDTREE_ERROR_PARAMETER && !second);
+    OK(cdtree_get_output(tree, 1, &second));
+    cdtree_free(tree);
+    OK(cdtree_predict_labels(second, &data.x, labels, 4));
+    CHECK(labels[0] == 0 && labels[1] == 1 && labels[3] == 2);
+    cdtree_free(second);
+}
+
+static void onnx_and_bars_are_written(void) {
+    cdtree_tree *tree = built();
+    uint8_t *bytes, colours[6];
+    double shares[2];
+    size_t size;
+    OK(cdtree_to_onnx(tree, NULL, &bytes, &size));
+    CHECK(size > 10 && !memcmp(bytes + 4, "cdtree", 6));
+    cdtree_free_buffer(bytes);
+    OK(cdtree_draw_bar(tree, 0, shares, colours, 2, &size));
+    CHECK(size == 2 && shares[0] == 0.75 && shares[1] == 0.25);
+    cdtree_free(tree);
+}
+
 int main(void) {
     RUN(columns_are_read_by_name);
     RUN(shap_values_and_scores_are_written);
     RUN(tables_are_learnt_without_a_tree);
     RUN(a_tree_must_be_built);
+    RUN(several_outputs_lie_side_by_side);
+    RUN(onnx_and_bars_are_written);
     return 0;
 }

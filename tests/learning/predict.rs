@@ -118,7 +118,7 @@ fn large_batches_agree_with_a_walk_on_any_number_of_threads() {
 #[test]
 fn every_instruction_set_agrees_with_a_walk() {
     for mut case in cases(300..308, 500..2000) {
-        // Rows of up to 32 floats, of up to 64 and of more each take a way of their own.
+        // A block holds fewer long rows, and the longest are read where they lie.
         case.features = case.features.repeat([1, 9, 30][case.seed as usize % 3]);
         let (table, mut rng) = (case.table(), Rng::with_seed(case.seed));
         let model = table.fit(&Params { max_depth: Some(12), ..case.params.clone() });

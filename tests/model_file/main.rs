@@ -10,7 +10,8 @@ mod version_2;
 use std::fs;
 
 use blueprint::{Ask, Blueprint, every_test};
-use cdtree::{Error, Model, Test};
+use cdtree::ndarray::Array2;
+use cdtree::{Dataset, Error, Model, Params, Test};
 use fastrand::Rng;
 
 const NAN: f64 = f64::NAN;
@@ -40,6 +41,21 @@ fn every_algorithm_predicts_the_same_bits_after_save_and_load() {
         assert_eq!(prediction_bits(&loaded, &x), prediction_bits(&model, &x));
         assert_eq!(loaded.to_bytes().unwrap(), fs::read(&path).unwrap());
         assert!(loaded == model, "{:?}", model.params());
+    }
+}
+
+#[test]
+fn several_outputs_are_saved_whole() {
+    let x = trained::table(200, 5, &mut Rng::with_seed(3));
+    let labels = Array2::from_shape_fn((200, 2), |(row, output)| (row % (2 + output) + output) as i32);
+    let values = labels.mapv(f64::from);
+    for data in
+        [Dataset::multi_output_classification(&x, &labels), Dataset::multi_output_regression(&x, &values)]
+    {
+        for shrinkage in [0.0, 2.5] {
+            let model = cdtree::fit(&data, &Params { shrinkage, ..Params::default() }).unwrap();
+            assert!(Model::from_bytes(&model.to_bytes().unwrap()).unwrap() == model);
+        }
     }
 }
 

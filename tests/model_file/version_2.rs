@@ -93,7 +93,6 @@ fn what_a_later_release_adds_is_refused_by_name() {
         (setting("criterion", |out| _ = out.byte(2).text("twoing")), "criterion \"twoing\""),
         (setting("max_depth", |out| _ = out.byte(7)), "max_depth has a value of unknown kind 7"),
         (file(&one_leaf), "split kind 9"),
-        (edited(false, "values", |values| values[0] = 3), "3 outputs"),
         (edited(false, "values", |values| values[4] = 8), "value kind 8"),
         (version_3, "version 3"),
     ] {
@@ -116,6 +115,7 @@ fn faulty_sections_and_values_are_damage() {
         (file(&twice), "two sections \"input\""),
         (file(&lacking), "no section \"values\""),
         (edited(true, "target", |target| target.push(0)), "left over"),
+        (edited(false, "values", |values| values[0] = 3), "values for 3 outputs"),
         (edited(true, "values", |values| values[4] = 0), "do not suit 3 classes"),
         (edited(true, "values", |values| values[4] = 2), "middle of a field"),
         (edited(true, "values", put(5, 3.0)), "node 0 predicts 3"),

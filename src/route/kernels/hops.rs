@@ -1,13 +1,13 @@
 //! A tree's thresholds in a compact form, which rows walk with no branches.
 
-use super::walkers::{BLOCK, GOES_ON, GROUP, Walkers};
+use super::walkers::{BLOCK, GROUP, Walkers};
 use crate::data::{Cells, Value, with_cell};
 use crate::error::Result;
 use crate::memory;
 use crate::tree::{Test, Tree};
 use crate::workers::Workers;
 
-const ROWS_PER_TASK: usize = 8 * BLOCK;
+const ROWS_PER_TASK: usize = 4 * BLOCK;
 
 /// A row goes to `child`, or to the next node if its value is above `threshold`. Where the tree has a leaf or
 /// another test, the hop leads to itself.
@@ -24,16 +24,9 @@ impl Hop {
     pub(super) fn next(&self, value: f64, missing: u8) -> u32 {
         self.child + (u32::from(value > self.threshold) | u32::from(value.is_nan()) & u32::from(missing))
     }
-
-    /// The same for a finite value, in a form that adds the carry flag.
-    #[inline(always)]
-    pub(super) fn next_if_finite(&self, value: f64) -> u32 {
-        self.child + u32::from(!value.le(&self.threshold))
-    }
 }
 
-/// Every hop reads one of `columns` columns, and leads to a hop whatever the value. A spare one at the end sees to that
-/// for a NaN that was taken to be finite.
+/// Every hop reads one of `columns` columns, and leads to a hop whatever the value.
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Hops {
     hops: Vec<Hop>,
@@ -47,9 +40,8 @@ impl Hops {
     pub fn new(tree: &Tree, columns: usize) -> Result<Self> {
         let nodes = tree.node_count();
         assert!(nodes > 0 && columns > 0);
-        let hops =
-            memory::filled(nodes + 1, Hop { threshold: f64::INFINITY, column: 0, child: nodes as u32 - 1 })?;
-        let mut all = Self { hops, missing: memory::zeroed(nodes + 1)?, columns, is_complete: true };
+        let hops = memory::filled(nodes, Hop { threshold: f64::INFINITY, column: 0, child: 0 })?;
+        let mut all = Self { hops, missing: memory::zeroed(nodes)?, columns, is_complete: true };
         (0..nodes).for_each(|node| all.update(tree, node));
         Ok(all)
     }
@@ -57,7 +49,6 @@ impl Hops {
     /// Follows a change of the split at `node`.
     #[inline]
     pub fn update(&mut self, tree: &Tree, node: usize) {
-        assert!(node + 1 < self.hops.len());
         (self.hops[node], self.missing[node]) =
             (Hop { threshold: f64::INFINITY, column: 0, child: node as u32 }, 0);
         let Some(split) = tree.split(node) else { return };
@@ -67,7 +58,7 @@ impl Hops {
             _ => return self.is_complete = false,
         };
         let child = tree.children(node).start;
-        assert!(split.column < self.columns && node < child && child + 2 < self.hops.len());
+        assert!(split.column < self.columns && node < child && child + 1 < self.hops.len());
         self.hops[node] = Hop { threshold, column: split.column as u32, child: child as u32 };
         self.missing[node] = u8::from(split.missing > 0);
     }
@@ -128,19 +119,17 @@ impl Hops {
             }
             return;
         }
-        nodes.iter_mut().for_each(|node| *node |= GOES_ON);
-        Walkers::finish(
+        Walkers::resume::<1>(
             workers.level(),
             nodes,
-            1,
             #[inline(always)]
             |node, row| {
                 self.step(
                     tree,
-                    node,
+                    node as u32,
                     #[inline(always)]
                     |column| cell(row, column),
-                )
+                ) as usize
             },
         );
     }

@@ -2,9 +2,10 @@
 //! is given.
 #![allow(unsafe_code)]
 
-pub(super) mod block;
-pub(super) mod fans;
 pub(super) mod hops;
+pub(super) mod in_place;
 pub(super) mod keyed;
+pub(super) mod keys;
 pub(super) mod sparse;
+mod tables;
 pub(super) mod walkers;
