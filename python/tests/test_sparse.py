@@ -96,3 +96,17 @@ def changed(name, values):
 def test_bad_input_names_its_cause(X, settings, message):
     with pytest.raises(ValueError, match=message):
         DecisionTreeClassifier(**settings).fit(X, [0, 1])
+
+
+def test_auto_keeps_copies_of_sparse_rows_in_one_fold():
+    rng = np.random.default_rng(0)
+    X, y = (
+        np.tile(rng.random((150, 8)) * (rng.random((150, 8)) < 0.5), (3, 1)),
+        np.tile(rng.integers(2, size=150), 3),
+    )
+    sparse, dense = (
+        DecisionTreeClassifier("auto", guide_rows=1, lookahead=1).fit(rows, y)
+        for rows in (sp.csr_array(X), X)
+    )
+    assert sparse.best_score_ < 0.7
+    assert sparse.export("json") == dense.export("json")
