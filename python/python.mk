@@ -23,7 +23,7 @@ $(VENV)/dev-tools: python/requirements-dev.txt | test-tools
 python-lint: $(VENV)/dev-tools
 	$(VENV)/bin/ruff check .
 	$(VENV)/bin/ruff format --check python benches
-	$(VENV)/bin/mypy python/cdtree python/examples python/benches $(wildcard python/*.py benches/*.py)
+	$(VENV)/bin/mypy python/cdtree python/examples python/benches $(wildcard benches/*.py)
 
 # Installs a wheel for the tests. maturin would compile the optimised library again, so that is copied in afterwards.
 python-package: $(VENV)/dev-tools $(STATIC)
@@ -36,7 +36,7 @@ python-pytest: python-package
 	$(VENV)/bin/pytest --quiet
 
 test-sklearn: python-package
-	$(VENV)/bin/python python/sklearn_suite.py
+	$(VENV)/bin/python python/tests/sklearn_suite.py
 
 # Runs the SQL export in a cluster of its own, which lives in a temporary folder and listens on no port.
 test-postgres: python-package

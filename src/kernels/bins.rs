@@ -3,7 +3,7 @@
 use fearless_simd::{dispatch, f64x8, prelude::*};
 
 use super::candidates::{Candidates, Pass, Step};
-use super::codes::{Bank, MAX_BINS};
+use super::codes::Bank;
 use super::histogram::Histogram;
 use super::lanes::splat;
 use super::scorer::Scorer;
@@ -11,15 +11,10 @@ use crate::error::Result;
 use crate::loss::sums::{LANES, Lanes, NO_GAIN};
 use crate::memory::TryVec;
 
+#[derive(Default)]
 pub(crate) struct BinSearch {
     left: Vec<Lanes>,
-    steps: [Step; MAX_BINS],
-}
-
-impl Default for BinSearch {
-    fn default() -> Self {
-        Self { left: Vec::new(), steps: [Step::default(); MAX_BINS] }
-    }
+    steps: Vec<Step>,
 }
 
 impl BinSearch {
@@ -57,7 +52,7 @@ impl BinSearch {
                         break;
                     }
                     let sweep = Sweep { histogram, scorer, bank, lanes, missing_left, limits };
-                    let steps = &mut self.steps[..bank.bins.len() - 1];
+                    let steps = self.steps.scratch(bank.bins.len() - 1)?;
                     let most = match left.len() {
                         2 => sweep.score_steps(simd, &mut [[0.0; LANES]; 2], steps),
                         _ => sweep.score_steps(simd, left, steps),

@@ -17,7 +17,8 @@ const WALKERS: usize = BLOCK.ilog2() as usize + 1;
 
 #[derive(Default)]
 pub(crate) struct SparseSearch {
-    walkers: [Walker; WALKERS],
+    /// On the heap, as all large scratch is, since a caller's stack may be small.
+    walkers: Vec<Walker>,
     sums: Vec<f64>,
 }
 
@@ -30,6 +31,7 @@ impl SparseSearch {
         wanted: &dyn Fn(usize) -> bool,
         candidates: &mut Candidates,
     ) -> Result<()> {
+        self.walkers.try_extend((self.walkers.len()..WALKERS).map(|_| Walker::default()))?;
         for (power, walker) in self.walkers.iter_mut().enumerate() {
             walker.prepare(scorer.width(), 1 << power)?;
         }
@@ -69,7 +71,7 @@ impl SparseSearch {
 struct Search<'a, 's> {
     scorer: &'s Scorer<'s>,
     candidates: &'s mut Candidates,
-    walkers: &'s mut [Walker; WALKERS],
+    walkers: &'s mut [Walker],
     blocks: [Blocks<'a>; WALKERS],
     /// The entries of all the lists.
     all: &'a [Entry],
