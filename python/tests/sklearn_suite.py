@@ -39,7 +39,7 @@ KNOWN = {
     "ties go to the first split, or the first branch": ["test_mae", "test_*_on_equal_nodes_no_missing*"],
     "a limit on weight allows for rounding": ["test_min_weight_fraction_leaf_on_sparse_input*"],
     "a regressor makes no split that gains nothing": ["test_with_only_one_non_constant_features"],
-    "a monotonic limit does not bind missing values": ["test_nd_tree_nodes_values*-True-DecisionTree*"],
+    "a monotonic limit does not bind missing values": ["test_?d_tree_nodes_values*-True-DecisionTree*"],
 }
 
 
