@@ -11,18 +11,13 @@ use crate::error::Result;
 use crate::loss::sums::{EMPTY, LANES, Lanes, NO_GAIN};
 use crate::memory::TryVec;
 
+#[derive(Default)]
 pub(crate) struct SubsetBounds {
     /// By bank that is not ordered, and by lane. It is below 0 for a column that has only one value in the node.
     pub bounds: Vec<Lanes>,
     sums: Vec<Lanes>,
     /// The weight, the second sum and their ratio, of each bin that some lane has.
-    bins: [[Lanes; 3]; MAX_BINS],
-}
-
-impl Default for SubsetBounds {
-    fn default() -> Self {
-        Self { bounds: Vec::new(), sums: Vec::new(), bins: [[[0.0; LANES]; 3]; MAX_BINS] }
-    }
+    bins: Vec<[Lanes; 3]>,
 }
 
 impl SubsetBounds {
@@ -32,9 +27,10 @@ impl SubsetBounds {
         // Among rows of one weight, a split outside the order can at most tie, so columns that tie are ruled out too.
         let slack = if scorer.weights.is_some() || scorer.is_blurred() { 1e-12 } else { 0.0 };
         let (bounds, sums) = (self.bounds.scratch(banks.len())?, self.sums.scratch(scorer.width())?);
+        let bins = self.bins.scratch(MAX_BINS)?;
         dispatch!(scorer.workers.level(), simd => for (bank, bound) in banks.iter().zip(bounds) {
             let gains = match sums.len() {
-                2 if bank.bins.len() > 3 => best_in_order(simd, bank, histogram, scorer, &mut self.bins),
+                2 if bank.bins.len() > 3 => best_in_order(simd, bank, histogram, scorer, bins),
                 2 => by_single_bins(simd, bank, histogram, scorer, &mut [[0.0; LANES]; 2]),
                 _ => by_single_bins(simd, bank, histogram, scorer, sums),
             };
@@ -51,7 +47,7 @@ fn best_in_order<S: Simd>(
     bank: &Bank,
     histogram: &Histogram,
     scorer: &Scorer,
-    bins: &mut [[Lanes; 3]; MAX_BINS],
+    bins: &mut [[Lanes; 3]],
 ) -> f64x8<S> {
     let (zero, mut heaviest, mut count) = (splat(simd, 0.0), splat(simd, 0.0), 0);
     for bin in bank.bins.clone() {
