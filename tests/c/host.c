@@ -132,10 +132,17 @@ static void *use_a_very_deep_tree(void *unused) {
     return unused;
 }
 
+/* AddressSanitizer pads every local and shares no slots between them, so its frames are several times as large. */
+#ifdef __SANITIZE_ADDRESS__
+enum { STACK_BYTES = 1 << 20 };
+#else
+enum { STACK_BYTES = 128 << 10 };
+#endif
+
 static void a_stack_of_128_kib(void) {
     pthread_attr_t attributes;
     pthread_t thread;
-    CHECK(pthread_attr_init(&attributes) == 0 && pthread_attr_setstacksize(&attributes, 128 << 10) == 0);
+    CHECK(pthread_attr_init(&attributes) == 0 && pthread_attr_setstacksize(&attributes, STACK_BYTES) == 0);
     CHECK(pthread_create(&thread, &attributes, use_a_very_deep_tree, NULL) == 0 &&
           pthread_join(thread, NULL) == 0);
     pthread_attr_destroy(&attributes);
