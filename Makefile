@@ -1,6 +1,6 @@
 # make                builds the libraries
 # make demo           runs the C++ example on Iris
-# make test           runs every test and linter
+# make test           runs the tests and linters
 # make test-sklearn   runs scikit-learn's own tree tests on cdtree
 # make test-postgres  runs the SQL export in PostgreSQL
 # make install        installs into PREFIX, under DESTDIR if that is set
@@ -44,9 +44,16 @@ THIS_CPU := -Ctarget-cpu=native
 UNOPTIMISED = mkdir -p build && CARGO_TARGET_DIR=$(abspath build/unoptimised) CARGO_PROFILE_RELEASE_OPT_LEVEL=0 \
 	RUSTFLAGS=$(THIS_CPU) flock build/unoptimised.lock
 
+# These grow many trees, so they run on the release build. The other Rust tests run in test-unit, with debug assertions.
+LONG_SUITES := learning pruning
+LONG_TESTS := $(addprefix --test ,$(LONG_SUITES))
+SHORT_TESTS := $(addprefix --test ,fuzz imports $(filter-out $(LONG_SUITES),$(subst tests/,,$(subst /main.rs,,$(wildcard tests/*/main.rs)))))
+
 ifneq ($(filter test,$(MAKECMDGOALS)),)
 # More jobs than cores, since some wait for a download or a lock.
 MAKEFLAGS += --jobs=$(shell expr $$(nproc) + 2) --output-sync=target
+# The tests' dependencies change the features of the library's. Naming one test here spares compiling it twice.
+RELEASE_TARGETS := --lib --test imports
 export CARGO_INCREMENTAL ?= 0
 export CARGO_PROFILE_DEV_DEBUG ?= 0
 endif
@@ -74,7 +81,7 @@ test-tools: tools
 
 # Cargo runs only when a source has changed, so `make && sudo make install` needs no Rust for root.
 $(STATIC): $(RUST_SOURCES) | c-tools
-	$(CARGO) build --release --locked
+	$(CARGO) build --release --locked $(RELEASE_TARGETS)
 	@touch $@
 
 # Cargo's own libcdtree.so has no SONAME, so that programs can link to it and run where it lies.
@@ -147,10 +154,9 @@ lint: | tools
 	$(CARGO) clippy --locked --all-targets -- --deny warnings
 	RUSTDOCFLAGS="--deny warnings" $(CARGO) doc --locked --no-deps
 
-# The unit tests run under AddressSanitizer, in test-unit.
-test-rust: | test-tools
-	$(CARGO) test --locked --test '*'
-	$(CARGO) test --locked --doc
+test-rust: $(STATIC) | test-tools
+	$(CARGO) test --release --locked $(LONG_TESTS)
+	$(CARGO) test --release --locked --doc
 
 include tests/native.mk
 include tests/ports/ports.mk
@@ -158,4 +164,4 @@ include python/python.mk
 include benches/bench.mk
 
 # The longest chains come first.
-test: test-rust all test-unit test-python test-install test-native lint
+test: all test-unit test-python test-rust test-install test-native lint

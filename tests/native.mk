@@ -53,11 +53,11 @@ ASAN_CARGO := RUSTFLAGS="-Zsanitizer=address $(THIS_CPU)" CARGO_BUILD_TARGET=hos
 
 build/asan/libcdtree.a: $(RUST_SOURCES) | tools
 	@mkdir -p $(@D)
-	$(ASAN_CARGO) rustc --locked --lib --crate-type staticlib
+	$(ASAN_CARGO) build --locked --lib $(SHORT_TESTS)
 	cp $(CARGO_TARGET_DIR)/asan/*/debug/libcdtree.a $@
 
-test-unit: | $(ASAN_STATIC)
-	$(if $(NIGHTLY),$(ASAN_CARGO),$(CARGO)) test --locked --lib
+test-unit: | $(ASAN_STATIC) test-tools
+	$(if $(NIGHTLY),$(ASAN_CARGO),$(CARGO)) test --locked --lib $(SHORT_TESTS)
 
 build/asan/%: tests/c/%.c $(TEST_HEADERS) $(ASAN_STATIC)
 	@mkdir -p $(@D)

@@ -6,26 +6,16 @@ use std::fmt::Write;
 
 use cdtree::Error;
 use cdtree::csv::Header;
-use proptest::prelude::Rng;
-use proptest::test_runner::{RngAlgorithm, TestRng};
+use fastrand::Rng;
 
 use super::*;
-
-fn below(rng: &mut TestRng, end: usize) -> usize {
-    rng.next_u32() as usize % end
-}
-
-fn seeded() -> TestRng {
-    TestRng::deterministic_rng(RngAlgorithm::ChaCha)
-}
 
 /// The cuts between the threads' parts may fall inside quotes.
 #[test]
 fn a_large_file_gives_what_was_written_on_any_number_of_threads() {
     let words = ["plain", "a, b", "two\nlines", "say \"hi\"", "西瓜很甜", "3\" pipe"];
-    let mut rng = seeded();
-    let rows: Vec<_> =
-        (0..120_000).map(|_| (below(&mut rng, 1 << 30) as f64 / 64.0, below(&mut rng, 6))).collect();
+    let mut rng = Rng::with_seed(1);
+    let rows: Vec<_> = (0..120_000).map(|_| (rng.usize(..1 << 30) as f64 / 64.0, rng.usize(..6))).collect();
     let mut text = String::from("x,word,y\r\n");
     for (row, &(number, word)) in rows.iter().enumerate() {
         let cell =
@@ -64,11 +54,10 @@ fn each_thread_s_words_get_the_same_codes() {
 
 #[test]
 fn numbers_of_every_length_agree_with_the_standard_library() {
-    let mut rng = seeded();
+    let mut rng = Rng::with_seed(1);
     let mut cells = Vec::new();
     for round in 0..100_000 {
-        let mut digits =
-            |len| (0..len).map(|_| char::from(b'0' + below(&mut rng, 10) as u8)).collect::<String>();
+        let mut digits = |len| (0..len).map(|_| char::from(b'0' + rng.usize(..10) as u8)).collect::<String>();
         let (whole, fraction) = (digits(1 + round % 11), digits(round % 23));
         cells.push(format!(
             "{}{whole}{}{fraction}",
@@ -115,23 +104,23 @@ fn damaged_files_give_a_sound_table_or_an_error() {
         "1\t西瓜\t0\r2\t\"a\nb\"\t1\r",
     ];
     let pieces = b",;\t|\"\r\n\0 .-e#?09a\xff\xfe\xc3";
-    let mut rng = seeded();
+    let mut rng = Rng::with_seed(1);
     let (mut reader, mut tables) = (Reader::default(), 0);
     for round in 0..6000 {
         let mut bytes = seeds[round / 2 % 3].as_bytes().to_vec();
-        for _ in 0..=below(&mut rng, 4) {
-            let start = below(&mut rng, bytes.len() + 1);
-            let end = bytes.len().min(start + [0, 0, 1, 2, 20][below(&mut rng, 5)]);
-            let piece = pieces[below(&mut rng, pieces.len())];
-            bytes.splice(start..end, vec![piece; below(&mut rng, 3)]);
+        for _ in 0..=rng.usize(..4) {
+            let start = rng.usize(..bytes.len() + 1);
+            let end = bytes.len().min(start + [0, 0, 1, 2, 20][rng.usize(..5)]);
+            let piece = pieces[rng.usize(..pieces.len())];
+            bytes.splice(start..end, vec![piece; rng.usize(..3)]);
         }
         // Every other file is read as the second of two.
         if round % 2 == 0 {
             reader = Reader::default();
         }
-        reader.options.header = [Header::Auto, Header::Present, Header::Absent][below(&mut rng, 3)];
+        reader.options.header = [Header::Auto, Header::Present, Header::Absent][rng.usize(..3)];
         let targets = [TargetColumn::Last, TargetColumn::None, TargetColumn::Column(named("a"))];
-        reader.options.target = targets[below(&mut rng, 5) % 3].clone();
+        reader.options.target = targets[rng.usize(..5) % 3].clone();
         let Ok(table) = reader.read_bytes(&bytes) else { continue };
         tables += 1;
         assert_eq!(table.x.ncols(), table.schema.columns.len());
