@@ -169,7 +169,7 @@ impl<'a> Recipe<'a> {
     }
 
     pub fn table<'t>(&self, data: Data<'t>, workers: &Workers) -> Result<Table<'t>> {
-        let table = Table::encode(data.sample, data.schema, workers)?;
+        let table = Table::encode(data.sample, data.schema, None, workers)?;
         match self.discretiser {
             Some(method) => discretise::discretise(table, method, self.rules.limits.min_info_gain, workers),
             None => Ok(table),

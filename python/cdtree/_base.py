@@ -221,9 +221,9 @@ class BaseDecisionTree(ExplainingMixin, BaseEstimator):
             classes = model.by_output(model.labels.decode(model.class_codes))
             counts = len(classes) if model.outputs == 1 else np.array(list(map(len, classes)))
             fitted |= {"classes_": classes, "n_classes_": counts}
-        if (score := model.held_out_score()) is not None:
+        if (score := model.held_out_score()) is not None or str(self.algorithm).lower() == "auto":
             chosen = _settings.chosen(model.params(), self._defaults, model.columns.declared())
-            fitted |= {"best_score_": score, "best_params_": chosen}
+            fitted |= {"best_score_": np.nan if score is None else score, "best_params_": chosen}
         # One assignment, so that other threads see the old tree's attributes or the new one's.
         self.__dict__ = {
             name: value for name, value in vars(self).copy().items() if name not in _FITTED

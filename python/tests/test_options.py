@@ -215,6 +215,13 @@ def test_auto_reports_its_choice(noisy, kind):
     assert not hasattr(tree.set_params(algorithm="cart").fit(X, y), "best_score_")
 
 
+@pytest.mark.parametrize("kind", [DecisionTreeClassifier, DecisionTreeRegressor])
+def test_auto_on_one_row_has_settings_but_no_score(kind):
+    tree = kind("auto").fit([[1], [2]], [3, 4], sample_weight=[0, 1])
+    assert np.isnan(tree.best_score_)
+    assert kind(**tree.best_params_).fit([[2]], [4]).predict([[1]]) == tree.predict([[1]]) == 4
+
+
 @pytest.mark.parametrize(
     ("kind", "params"),
     [

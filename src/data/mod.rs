@@ -3,6 +3,7 @@
 mod cells;
 mod coding;
 pub(crate) mod compressed;
+pub(crate) mod copies;
 mod dataset;
 mod dictionary;
 mod frame;

@@ -17,9 +17,10 @@ use crate::memory::{self, TryVec};
 #[derive(Clone, Copy)]
 pub(super) enum Stop {
     AtIntervals(usize),
-    /// With the weight that counts as one row, in search units.
+    /// With the weight that counts as one row, in search units, and whether each weight is a number of repeated rows.
     ByMdl {
         row_weight: f64,
+        has_repeats: bool,
     },
 }
 
@@ -74,10 +75,17 @@ impl Bisector<'_> {
         if gain + totals.tolerance() < self.min_info_gain {
             return Ok(None);
         }
-        if let Stop::ByMdl { row_weight } = self.stop {
+        if let Stop::ByMdl { row_weight, has_repeats } = self.stop {
             let (left, right) = entries.split_at(place as usize);
             let sides = [Mix::of(&self.sums(left)?), Mix::of(&self.sums(right)?)];
-            if gain <= description_cost(totals.weight() / row_weight, whole, sides) {
+            let rows = totals.weight() / row_weight;
+            let mut observations = rows;
+            if !has_repeats {
+                // Uneven weights rest on few rows, and a heavy row alone must not earn a cut.
+                let squares: f64 = entries.iter().map(|&entry| self.table.weight(entry).powi(2)).sum();
+                observations = rows.min(totals.weight().powi(2) / squares);
+            }
+            if gain <= description_bits(rows, whole, sides) / observations {
                 return Ok(None);
             }
         }
@@ -105,11 +113,11 @@ impl Mix {
     }
 }
 
-/// The bits for each row that it takes to describe a cut and the two intervals' classes.
-fn description_cost(rows: f64, whole: Mix, sides: [Mix; 2]) -> f64 {
+/// The bits that it takes to describe a cut and the two intervals' classes.
+fn description_bits(rows: f64, whole: Mix, sides: [Mix; 2]) -> f64 {
     // log2(3^k - 2), in a form that does not overflow.
     let class_sets = whole.classes * libm::log2(3.0) + libm::log2(1.0 - 2.0 * libm::pow(3.0, -whole.classes));
     let codes_saved =
         whole.classes * whole.entropy - sides.iter().map(|side| side.classes * side.entropy).sum::<f64>();
-    (libm::log2((rows - 1.0).max(1.0)) + class_sets - codes_saved) / rows
+    libm::log2((rows - 1.0).max(1.0)) + class_sets - codes_saved
 }

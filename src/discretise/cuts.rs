@@ -47,7 +47,7 @@ pub(crate) fn discretise<'t>(
             Method::Mdl if is_discrete(scorer, list, value, row_weight) => {
                 memory::collect((1..list.len()).filter(|&place| entry::starts_run(list[place])))
             }
-            Method::Mdl => bisect(Stop::ByMdl { row_weight }),
+            Method::Mdl => bisect(Stop::ByMdl { row_weight, has_repeats: columns.sample.has_repeats }),
             Method::Bisection(most) => bisect(Stop::AtIntervals(most)),
             Method::KMeans(_) => bisect(Stop::AtIntervals(usize::MAX)),
             Method::Optimal(most) => optimal_places(columns, scorer, list, most),

@@ -13,7 +13,7 @@ use crate::loss::definition::Loss;
 use crate::loss::gini::gini;
 use crate::loss::sums::class_weights;
 use crate::loss::{ClassCriterion, NumberCriterion};
-use crate::table::columns::{Columns, FEW_VALUES, Store};
+use crate::table::columns::{Column, Columns, FEW_VALUES, Store};
 use crate::table::node::NodeRows;
 use crate::table::statistics::Statistics;
 
@@ -45,27 +45,47 @@ pub(super) struct Chance {
     observations: f64,
     /// Kish's effective sample size for each row: 1 unless the weights are uneven.
     efficiency: f64,
+    /// Whether rows that may be copies, and may be those of a look-up table, count once.
+    pub merges_doubtful: bool,
 }
 
 impl Chance {
-    pub fn new(sample: &Sample, node: &NodeRows, free_categories: usize) -> Self {
-        let Statistics { rows, search_weight, .. } = node.statistics;
+    pub fn new(columns: &Columns, node: &NodeRows, free_categories: usize) -> Self {
+        let (sample, Statistics { rows, search_weight, .. }) = (columns.sample, node.statistics);
         let efficiency =
             node.terms.weights.as_deref().filter(|_| !sample.has_repeats).map_or(1.0, |weights| {
                 search_weight.powi(2)
                     / (weights.iter().map(|weight| weight * weight).sum::<f64>() * rows as f64)
             });
-        Self { free_categories, observations: observations(sample, &node.statistics), efficiency }
+        let merges_doubtful = columns.observations_per_row.first().is_some_and(|own| own.likely < own.most);
+        Self {
+            free_categories,
+            observations: observations(sample, &node.statistics),
+            efficiency,
+            merges_doubtful,
+        }
     }
 
-    /// The share of a gain from these `groups` that counts, in a column of so many `categories`; 0 if they do no better
-    /// than chance. With it comes a bound on their whole gain.
-    pub fn real_share(self, categories: usize, groups: &Groups, scorer: &Scorer) -> (f64, f64) {
-        if categories <= self.free_categories {
+    pub fn charges(self, column: &Column) -> bool {
+        column.categories() > self.free_categories
+    }
+
+    /// The share of a gain from these `groups` of a `column` that counts; 0 if they do no better than chance.
+    /// With it comes a bound on their whole gain.
+    pub fn real_share(
+        self,
+        columns: &Columns,
+        column: usize,
+        groups: &Groups,
+        scorer: &Scorer,
+    ) -> (f64, f64) {
+        if !self.charges(&columns.all[column]) {
             return (1.0, f64::MAX);
         }
         let count = groups.all.len() as f64;
-        let rows = count + (self.observations - count).max(0.0) * self.efficiency;
+        let per_row = columns.observations_per_row.get(column);
+        let per_row = per_row.map_or(1.0, |own| if self.merges_doubtful { own.likely } else { own.most });
+        let rows = count + (self.observations * per_row - count).max(0.0) * self.efficiency;
         let mean = (count - 1.0) / (rows - 1.0);
         let by_chance = mean + DEVIATIONS * (2.0 * mean * (1.0 - mean) / (rows + 1.0)).sqrt();
         let explained = explained_variance(groups, scorer);

@@ -40,10 +40,9 @@ impl Nominal<'_> {
         if scratch.groups.all.len() < 2 {
             return Ok(());
         }
-        let categories = self.columns.all[column].categories();
-        let (share, bound) = self
-            .chance
-            .map_or((1.0, f64::MAX), |chance| chance.real_share(categories, &scratch.groups, self.scorer));
+        let (share, bound) = self.chance.map_or((1.0, f64::MAX), |chance| {
+            chance.real_share(self.columns, column, &scratch.groups, self.scorer)
+        });
         if share > 0.0
             && !candidates.is_beaten(column, bound * share)
             && let Some(Grouping { gain, cut, balance }) = self.best(column, scratch)?

@@ -175,8 +175,7 @@ impl Orders<'_> {
         let mut share = 1.0;
         if let (Some(chance), None) = (self.chance, seed) {
             scratch.groups.read_list(self.scorer, list)?;
-            (share, _) =
-                chance.real_share(self.columns.all[list.column].categories(), &scratch.groups, self.scorer);
+            (share, _) = chance.real_share(self.columns, list.column, &scratch.groups, self.scorer);
             if share == 0.0 {
                 return Ok(());
             }

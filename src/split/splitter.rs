@@ -168,7 +168,8 @@ impl<'a> Splitter<'a> {
         self.search(node, path, is_shared, scratch, None)
     }
 
-    /// The best split of each drawn column that has one, with the greatest gain first.
+    /// The best split of each drawn column that has one, with the greatest gain first. A column of many categories
+    /// is left out unless it wins, since a training loss would flatter it.
     pub fn best_of_each_column(
         &self,
         node: &mut NodeRows,
@@ -212,10 +213,8 @@ impl<'a> Splitter<'a> {
         let (min_side_weight, min_branch_weight) = self.gain_ratio.as_ref().map_or((0.0, 0.0), |rules| {
             (rules.min_side_weight(&statistics), rules.min_branch_weight(&statistics))
         });
-        let chance = self
-            .free_categories
-            .filter(|_| path.is_charged)
-            .map(|free| Chance::new(columns.sample, node, free));
+        let chance =
+            self.free_categories.filter(|_| path.is_charged).map(|free| Chance::new(columns, node, free));
         let nominal =
             Nominal { columns, scorer: &scorer, branching: rules.branching, min_branch_weight, chance };
         let mut search =
@@ -289,14 +288,14 @@ impl<'a> Splitter<'a> {
             if winner.is_none() && dealt < columns.read.len() {
                 continue;
             }
-            // Columns that tell nothing alone may do so together, so a tree whose root has no other split goes
-            // uncharged.
-            if winner.is_some()
-                || path.depth > 0
-                || self.gain_ratio.is_some()
-                || search.nominal.chance.take().is_none()
-            {
-                break winner;
+            match &mut search.nominal.chance {
+                _ if winner.is_some() => break winner,
+                // A look-up table reads like copies, so its key gets a turn once nothing else can split.
+                Some(chance) if chance.merges_doubtful => chance.merges_doubtful = false,
+                // Columns that tell nothing alone may do so together, so a tree whose root has no other split goes
+                // uncharged.
+                Some(_) if path.depth == 0 && self.gain_ratio.is_none() => search.nominal.chance = None,
+                _ => break None,
             }
             dealt = 0;
         };
@@ -304,8 +303,12 @@ impl<'a> Splitter<'a> {
         let Some(all) = each_column else {
             return winner.map_or(Ok(None), |winner| self.accept(winner, by_orders, node, &search, own));
         };
-        for winner in memory::copied(own.candidates.best_of_each_column())? {
-            all.try_extend(self.accept(winner, by_orders, node, &search, own)?)?;
+        for best in memory::copied(own.candidates.best_of_each_column())? {
+            let is_charged =
+                search.nominal.chance.is_some_and(|chance| chance.charges(&columns.all[best.column]));
+            if !is_charged || winner.is_some_and(|winner| winner.column == best.column) {
+                all.try_extend(self.accept(best, by_orders, node, &search, own)?)?;
+            }
         }
         Ok(None)
     }

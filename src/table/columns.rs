@@ -2,6 +2,7 @@
 
 use std::sync::{Arc, Mutex};
 
+use super::evidence::PerRow;
 use crate::data::{Cells, Sample, Schema};
 use crate::error::Result;
 use crate::kernels::codes::{Coded, MAX_CODED_COLUMNS, MAX_VALUES, Slots};
@@ -81,6 +82,8 @@ pub(crate) struct Columns<'a> {
     /// The columns that have lists: first those that are split by thresholds, then the others.
     pub listed: Vec<Listed>,
     pub slots: Slots,
+    /// By column; empty if every row counts.
+    pub observations_per_row: Vec<PerRow>,
     /// Columns and thresholds that were made so far, and that a float could not stand in for.
     pub fine_thresholds: Arc<Mutex<Vec<(usize, f64)>>>,
 }
@@ -108,6 +111,7 @@ impl<'a> Columns<'a> {
             read: memory::collect(schema.read_columns().map(|column| column as u32))?,
             listed: Vec::new(),
             slots: Slots::default(),
+            observations_per_row: Vec::new(),
             fine_thresholds: Arc::default(),
         };
         columns.lay_out(workers)?;

@@ -6,6 +6,7 @@ mod count;
 pub(crate) mod divide;
 mod encode;
 mod encode_sparse;
+pub(crate) mod evidence;
 mod intervals;
 pub(crate) mod node;
 pub(crate) mod root;

@@ -6,7 +6,7 @@ use super::columns::{Columns, Scale};
 use super::intervals::{self, Cuts};
 use super::node::{NodeRows, Room};
 use super::statistics::{ClassLists, Statistics, TermBuffers};
-use super::{encode, encode_sparse, sparse_intervals};
+use super::{encode, encode_sparse, evidence, sparse_intervals};
 use crate::data::{Cells, Sample, Schema};
 use crate::error::Result;
 use crate::kernels::histogram::Histogram;
@@ -30,7 +30,13 @@ pub(crate) struct Table<'a> {
 }
 
 impl<'a> Table<'a> {
-    pub fn encode(sample: &'a Sample<'a>, schema: &'a Schema, workers: &Workers) -> Result<Self> {
+    /// Synthetic rows have the table of their `source`, on which their fine thresholds are noted.
+    pub fn encode(
+        sample: &'a Sample<'a>,
+        schema: &'a Schema,
+        source: Option<&Columns>,
+        workers: &Workers,
+    ) -> Result<Self> {
         let rows = memory::collect(0..sample.rows.len() as u32)?;
         let (all, lists, stretches) = if let Cells::Sparse(x) = sample.x {
             encode_sparse::encode(sample, x, schema, workers)?
@@ -43,22 +49,21 @@ impl<'a> Table<'a> {
                 Vec::new(),
             )
         };
-        let columns = Arc::new(Columns::new(sample, schema, all, workers)?);
+        let mut columns = Columns::new(sample, schema, all, workers)?;
+        (columns.observations_per_row, columns.fine_thresholds) = match source {
+            Some(source) => {
+                (memory::copied(&source.observations_per_row)?, Arc::clone(&source.fine_thresholds))
+            }
+            None => (evidence::observations_per_row(&columns, workers)?, Arc::default()),
+        };
         workers.advance(rows.len());
-        Ok(Self { columns, rows, lists, stretches })
+        Ok(Self { columns: Arc::new(columns), rows, lists, stretches })
     }
 
     /// The number of entries in the root's lists.
     fn entries(&self) -> usize {
         self.columns.listed.len() * self.rows.len()
             + self.stretches.iter().map(|stretch| stretch.len()).sum::<usize>()
-    }
-
-    /// The table, whose fine thresholds now count as those of `other`. It must have no subsets.
-    pub fn noting_in(mut self, other: &Columns) -> Self {
-        Arc::get_mut(&mut self.columns).expect("the table has no subsets").fine_thresholds =
-            Arc::clone(&other.fine_thresholds);
-        self
     }
 
     /// The table with each ordered column cut into intervals. `scorer` scores all its rows by entropy.

@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 
 use hashbrown::HashMap;
 
-use super::copies::{by_copies, entry};
+use crate::data::copies::{self, entry};
 use crate::data::{Sample, Schema};
 use crate::error::{Result, ensure};
 use crate::memory;
@@ -48,7 +48,10 @@ impl Folds {
         let mut rows = sample.in_value_order(&sample.rows, &columns, workers)?;
         let mut sets = match sample.groups {
             Some(groups) => by_group(&mut rows, groups)?,
-            None => by_copies(&rows, &columns, sample, schema, workers)?,
+            None => {
+                let runs = copies::runs(&rows, |_| 1.0, (sample, schema), workers)?;
+                memory::collect(runs.iter().flat_map(|run| run.rows.chunks(run.together as usize)))?
+            }
         };
         let mut folds = Self { count: sets.len().min(count), sets: sets.len(), ..Self::none(sample)? };
         if sample.groups.is_none() {

@@ -4,7 +4,6 @@
 //! winner is then grown once more, with more effort, to the size that scored best.
 
 mod choice;
-mod copies;
 mod curves;
 mod effort;
 pub(crate) mod folds;

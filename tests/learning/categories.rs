@@ -90,6 +90,54 @@ fn a_category_for_each_row_is_never_used_whatever_the_weights() {
 }
 
 #[test]
+fn copies_do_not_make_an_id_look_informative() {
+    for ((params, classify), (ids, copies)) in
+        learners().into_iter().flat_map(|learner| [(400, 2), (100, 20)].map(|size| (learner.clone(), size)))
+    {
+        let numeric = people(6, ids, classify, |row| (row * 7919 % 4001) as f64);
+        let categorical = numeric.clone().categorical(&[0]);
+        let even = Vec::from_iter((0..ids * copies).map(|row| row % ids));
+        let uneven = Vec::from_iter((0..ids).flat_map(|row| vec![row; 1 + row * 7 % (2 * copies)]));
+        for mut rows in [even, uneven] {
+            rows.extend(ids..ids + UNSEEN);
+            let [score, numeric] =
+                [&categorical, &numeric].map(|table| held_out_score(&table.select(&rows), &params));
+            assert!(score >= numeric - 0.03, "{score}, not {numeric}, for {ids} ids and {params:?}");
+        }
+    }
+}
+
+#[test]
+fn the_id_of_a_group_is_not_informative() {
+    let (mut rng, groups) = (Rng::with_seed(7), Vec::from_iter((0..1000).map(|row| row / 10)));
+    let labels: Vec<i32> = (0..100).flat_map(|_| [rng.i32(0..2); 10]).collect();
+    let x = Array2::from_shape_fn((1000, 2), |(row, column)| match column {
+        0 => groups[row] as f64,
+        _ => f64::from(labels[row]) + 1.5 * rng.f64(),
+    });
+    let table = Table::new(x, Answers::Labels(labels)).categorical(&[0]);
+    let (schema, x) = (table.schema(), (&table.x).into());
+    for params in [cart(), id3(0), c45(), auto()] {
+        let model = Trainer::new(&params).schema(&schema).groups(&groups).fit(&table.dataset(&x)).unwrap();
+        assert_eq!(model.tree().split(0).unwrap().column, 1, "{params:?}");
+    }
+}
+
+#[test]
+fn the_key_of_a_look_up_table_is_used() {
+    let mut rng = Rng::with_seed(8);
+    let (answers, codes): (Vec<_>, Vec<_>) =
+        ((0..200).map(|_| rng.i32(0..2)).collect(), (0..3000).map(|_| rng.usize(..200)).collect());
+    // Each code lies in one region, so the rows are far less varied than independent columns would make them.
+    let x = Array2::from_shape_fn((3000, 2), |(row, column)| [codes[row], codes[row] % 10][column] as f64);
+    let table = Table::new(x, Answers::Labels(codes.iter().map(|&code| answers[code]).collect()))
+        .categorical(&[0, 1]);
+    for params in [cart(), id3(0), c45()] {
+        assert!(table.score(&table.fit(&params)) > 0.99, "{params:?}");
+    }
+}
+
+#[test]
 fn an_informative_column_of_1000_levels_is_used() {
     for (params, classify) in learners() {
         let mut rng = Rng::with_seed(2);

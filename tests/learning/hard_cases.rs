@@ -3,7 +3,7 @@
 use std::thread;
 
 use cdtree::ndarray::{Array2, array};
-use cdtree::{Dataset, Model, Params, Test, fit};
+use cdtree::{ClassWeight, Dataset, Model, Params, Test, fit};
 
 use crate::oracle::fit_and_check;
 use crate::table::{
@@ -178,6 +178,21 @@ fn weights_that_add_up_to_1() {
         let model = Table::labelled(&x, &labels).weighted(weights).fit(&params);
         assert_eq!(labels_for(&model, &x), labels);
         assert!((model.tree().summary(0).weight - 1.0).abs() < 1e-12);
+    }
+}
+
+#[test]
+fn id3_finds_a_rare_class_under_class_weights() {
+    let mut rng = fastrand::Rng::with_seed(1);
+    let x = Array2::from_shape_fn((6000, 3), |_| rng.f64());
+    let labels = x.rows().into_iter().map(|row| i32::from(row[0].min(row[1]) > 0.88)).collect();
+    let table = Table::new(x, Answers::Labels(labels));
+    let training = table.select(&Vec::from_iter(0..1500));
+    let rare = table.select(&Vec::from_iter((1500..6000).filter(|&row| table.labels()[row] == 1)));
+    for class_weight in [ClassWeight::Balanced, ClassWeight::ByLabel(vec![(1, 70.0)])] {
+        let params = Params { class_weight, ..id3(0) };
+        assert!(training.cuts(&params)[2].is_empty());
+        assert!(rare.score(&training.fit(&params)) > 0.75);
     }
 }
 

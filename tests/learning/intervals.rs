@@ -16,6 +16,8 @@ struct Column {
     tallies: Vec<Tally>,
     single: bool,
     row_weight: f64,
+    /// By value, the sum of its rows' squared weights; `None` if all weights are whole.
+    squares: Option<Vec<f64>>,
 }
 
 impl Column {
@@ -56,7 +58,8 @@ impl Column {
             [range.clone(), range.start..cut, cut..range.end].map(|part| self.total(part));
         let code = |part: &Tally| part.class_count() as f64 * part.cost(Entropy) / part.weight;
         let classes = (3_f64.powi(whole.class_count() as i32) - 2.0).log2();
-        gain / self.row_weight
+        let squares = self.squares.as_ref().map_or(0.0, |squares| squares[range].iter().sum());
+        gain / self.row_weight.max(squares / whole.weight)
             > (whole.weight / self.row_weight - 1.0).max(1.0).log2() + classes
                 - (code(&whole) - code(&left) - code(&right))
     }
@@ -113,7 +116,11 @@ fn each_column(table: &Table, params: &Params, check: impl Fn(usize, &Column, &[
             continue;
         }
         let (values, tallies) = groups.iter().map(|Group { key, rows }| (key, counter.tally(rows))).unzip();
-        check(index, &Column { values, tallies, single: table.single, row_weight: table.row_weight() }, cuts);
+        let square = |group: &Group| group.rows.iter().map(|&row| table.weight(row).powi(2)).sum();
+        let has_fractions = table.weights.iter().flatten().any(|weight| weight.fract() != 0.0);
+        let squares = has_fractions.then(|| groups.iter().map(square).collect());
+        let (single, row_weight) = (table.single, table.row_weight());
+        check(index, &Column { values, tallies, single, row_weight, squares }, cuts);
     }
 }
 

@@ -83,7 +83,7 @@ impl<'a> Guide<'a> {
         let limits = &mut rules.limits;
         limits.min_samples_leaf = (limits.min_samples_leaf.saturating_mul(passes) - passes * 3 / 4).max(1);
         limits.min_samples_split = (limits.min_samples_split - 1).saturating_mul(passes);
-        let blended = Table::encode(&blended, table.columns.schema, workers)?.noting_in(&table.columns);
+        let blended = Table::encode(&blended, table.columns.schema, Some(&table.columns), workers)?;
         lookahead::grow(blended, &rules, lookahead, workers)
     }
 }

@@ -2,6 +2,7 @@
 //!
 //! It follows the tree that it is given, so a choice between splits that rounding cannot tell apart fails nothing.
 
+mod copies;
 mod search;
 pub mod tally;
 
@@ -48,6 +49,8 @@ pub fn fit_and_check(table: &Table, params: &Params) -> Model {
     }
     let has_repeats = (0..table.x.nrows()).all(|row| table.weight(row).fract() == 0.0);
     let (row_weight, mut is_charged) = (table.row_weight(), usable > 1);
+    let [per_row, most_per_row] =
+        copies::observations_per_row(table, has_repeats, categories.iter().copied().max().unwrap());
 
     let (mut pending, mut visited) = (vec![(0, 0, table.present_rows())], 0);
     while let Some((index, depth, rows)) = pending.pop() {
@@ -65,10 +68,14 @@ pub fn fit_and_check(table: &Table, params: &Params) -> Model {
             categories: &categories,
             is_charged,
             has_repeats,
+            per_row,
             row_weight,
             rows: &rows,
             whole,
         };
+        if per_row < most_per_row && !Node::new(index, depth, tally.clone(), search).has_split() {
+            search.per_row = most_per_row;
+        }
         // A tree whose root has no other split goes without the charge.
         if depth == 0 && params.algorithm != Algorithm::C45 && categories.iter().any(|&count| count > 12) {
             search.is_charged &= (0..categories.len()).any(|column| search.candidates(column).may_split());
@@ -242,6 +249,16 @@ impl<'a> Node<'a> {
             }
         }
         allowed
+    }
+
+    fn has_split(&self) -> bool {
+        let columns = self.columns();
+        match self.search.params.algorithm {
+            Algorithm::C45 if columns.iter().all(|column| !column.partial) => {
+                self.best_by_ratio(&columns, |_| true).iter().any(Option::is_some)
+            }
+            _ => columns.iter().any(Candidates::may_split),
+        }
     }
 
     fn check_leaf(&self) {

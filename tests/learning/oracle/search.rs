@@ -59,6 +59,8 @@ pub struct Search<'a> {
     pub is_charged: bool,
     /// Whether the table's weights are all whole.
     pub has_repeats: bool,
+    /// The observations for each row.
+    pub per_row: f64,
     pub row_weight: f64,
     pub rows: &'a [usize],
     pub whole: Branch,
@@ -148,7 +150,9 @@ impl Search<'_> {
         let (k, count, weight) = (sets.count() as f64, self.rows.len() as f64, self.whole.weight);
         let squares: f64 =
             self.rows.iter().map(|&row| (self.counter.table.weight(row) / weight).powi(2)).sum();
-        let n = if self.has_repeats { weight } else { k + (count - k) / (squares * count) };
+        let (rows, efficiency) =
+            if self.has_repeats { (weight, 1.0) } else { (count, 1.0 / (squares * count)) };
+        let n = k + (rows * self.per_row - k).max(0.0) * efficiency;
         // The mean and the variance of a beta distribution.
         let (a, b) = ((k - 1.0) / 2.0, (n - k) / 2.0);
         let deviation = (a * b / ((a + b).powi(2) * (a + b + 1.0))).sqrt();

@@ -1,11 +1,11 @@
 //! Finds copies that later rows would not repeat, such as those that a join or oversampling made. A tree would be
-//! scored on having learnt those by heart. A *run* is a row with all its copies.
+//! scored on having learnt those by heart, and would take each for more evidence. A *run* is a row with all its copies.
 
 use std::hash::Hash;
 
 use hashbrown::HashMap;
 
-use crate::data::{Sample, Schema};
+use super::{Sample, Schema};
 use crate::error::{Error, Result};
 use crate::memory::{self, TryVec};
 use crate::random::mix;
@@ -13,13 +13,13 @@ use crate::workers::Workers;
 
 /// Copies share a fold once they make up one row in this many. Where most rows stand alone, the few copies come
 /// from the source, and later rows will have their share of them.
-const RAREST_COPIES: usize = 4;
+const RAREST_COPIES: f64 = 4.0;
 /// A column with more distinct numbers than this is a measurement, which rows share by being copies.
 const DISCRETE_VALUES: usize = 32;
 /// A row of discrete values is a common case, which later rows will repeat, if it comes this often and makes up one
 /// row in so many.
-const COMMON_COPIES: usize = 16;
-const COMMON_CASES: usize = 48;
+const COMMON_COPIES: f64 = 16.0;
+const COMMON_CASES: f64 = 48.0;
 /// Copies are no accident if there are this many times more than independent columns would give.
 const EXCESS_COPIES: f64 = 4.0;
 /// A table that has this share of all the rows that its columns could make lists every case.
@@ -35,19 +35,41 @@ struct Facts {
     is_unique: bool,
 }
 
-/// The sets that must share a fold, of `rows` in value order.
-pub(super) fn by_copies<'r>(
+/// Equal rows, of which each `together` are one observation.
+pub(crate) struct Run<'r> {
+    pub rows: &'r [u32],
+    /// The rows that they stand for.
+    pub size: f64,
+    pub together: f64,
+    /// The same, by those signs alone that a look-up table would not show.
+    pub surely_together: f64,
+}
+
+/// Whether a table has too few copies to matter, if this many of its `rows` are distinct.
+pub(crate) fn are_rare(distinct: usize, rows: f64) -> bool {
+    (rows - distinct as f64) * RAREST_COPIES < rows
+}
+
+/// The runs of `rows`, which are in value order. Each row stands for a whole number of `repeats`.
+pub(crate) fn runs<'r>(
     rows: &'r [u32],
-    columns: &[usize],
-    sample: &Sample,
-    schema: &Schema,
+    repeats: impl Fn(u32) -> f64,
+    (sample, schema): (&Sample, &Schema),
     workers: &Workers,
-) -> Result<Vec<&'r [u32]>> {
-    let runs = memory::collect(rows.chunk_by(|&a, &b| sample.compare(a, b, columns).is_eq()))?;
-    if (rows.len() - runs.len()) * RAREST_COPIES < rows.len() {
-        return memory::collect(rows.chunks(1));
+) -> Result<Vec<Run<'r>>> {
+    let columns = memory::collect(schema.read_columns())?;
+    let run = |rows: &'r [u32]| Run {
+        rows,
+        size: rows.iter().map(|&row| repeats(row)).sum(),
+        together: 1.0,
+        surely_together: 1.0,
+    };
+    let mut runs = memory::collect(rows.chunk_by(|&a, &b| sample.compare(a, b, &columns).is_eq()).map(run))?;
+    let rows: f64 = runs.iter().map(|run| run.size).sum();
+    if are_rare(runs.len(), rows) {
+        return Ok(runs);
     }
-    let (all, mut alike) = (survey(&runs, columns, sample, schema, workers)?, HashMap::new());
+    let (all, mut alike) = (survey(&runs, rows, &columns, sample, schema, workers)?, HashMap::new());
     for facts in &all {
         *entry(&mut alike, facts.hash, 0)? += 1;
     }
@@ -55,56 +77,61 @@ pub(super) fn by_copies<'r>(
     // lists every case with one answer.
     let lists_cases = alike.len() == runs.len()
         && all.iter().map(|facts| libm::exp(facts.log_chance)).sum::<f64>() >= ALL_CASES;
-    let is_multiple = |unit: &usize| runs.iter().all(|run| run.len().is_multiple_of(*unit));
-    let shortest = if lists_cases { 1 } else { runs.iter().map(|run| run.len()).min().unwrap_or(1) };
-    let unit = (1..=shortest).rev().find(is_multiple).unwrap_or(1);
-    let mut sets = Vec::new();
-    for (run, Facts { hash, log_chance, is_unique }) in runs.iter().zip(all) {
-        let is_common = run.len() >= COMMON_COPIES.max(rows.len() / COMMON_CASES) && !is_unique;
-        let is_unlikely = (run.len() - 1) as f64 > EXCESS_COPIES * libm::exp(log_chance) * rows.len() as f64;
-        let together = match () {
-            _ if is_common => 1,
-            // The same cells with another y would show that the rows were drawn apart.
-            _ if alike[&hash] == 1 && (is_unique || is_unlikely) => run.len(),
-            _ => unit,
-        };
-        sets.try_extend(run.chunks(together))?;
+    let unit = if lists_cases { 1.0 } else { runs.iter().map(|run| run.size).fold(0.0, common_divisor) };
+    for (run, Facts { hash, log_chance, is_unique }) in runs.iter_mut().zip(all) {
+        let is_common = run.size >= COMMON_COPIES.max((rows / COMMON_CASES).floor()) && !is_unique;
+        let is_unlikely = run.size - 1.0 > EXCESS_COPIES * libm::exp(log_chance) * rows;
+        [run.together, run.surely_together] =
+            [is_unique || is_unlikely, is_unique].map(|is_copied| match () {
+                _ if is_common => 1.0,
+                // The same cells with another y would show that the rows were drawn apart.
+                _ if alike[&hash] == 1 && is_copied => run.size,
+                _ => unit,
+            });
     }
-    Ok(sets)
+    Ok(runs)
+}
+
+fn common_divisor(mut a: f64, mut b: f64) -> f64 {
+    while b > 0.0 {
+        (a, b) = (b, a % b);
+    }
+    a
 }
 
 /// It reads only the cells that are not 0, so its time follows the stored cells of a sparse table.
 fn survey(
-    runs: &[&[u32]],
+    runs: &[Run],
+    rows: f64,
     columns: &[usize],
     sample: &Sample,
     schema: &Schema,
     workers: &Workers,
 ) -> Result<Vec<Facts>> {
-    let (rows, mut counts) = (runs.iter().map(|run| run.len()).sum::<usize>(), HashMap::new());
+    let mut counts = HashMap::new();
     let (mut all, mut log_chance_of_zeros) = (memory::filled(runs.len(), Facts::default())?, 0.0);
-    let log_share = |count: usize| libm::log(count as f64 / rows as f64);
+    let log_share = |count: f64| libm::log(count / rows);
     let mut add = |column: usize, cells: &[(usize, f64)]| {
         counts.clear();
         for &(run, value) in cells {
-            *entry(&mut counts, value.to_bits(), 0)? += runs[run].len();
+            *entry(&mut counts, value.to_bits(), 0.0)? += runs[run].size;
         }
-        let zeros = rows - counts.values().sum::<usize>();
+        let zeros = rows - cells.iter().map(|cell| runs[cell.0].size).sum::<f64>();
         let is_measured = schema.columns.get(column).is_some_and(|column| column.kind.is_ordered())
             && counts.len() > DISCRETE_VALUES;
-        let of_zero = if zeros > 0 { log_share(zeros) } else { 0.0 };
+        let of_zero = if zeros > 0.0 { log_share(zeros) } else { 0.0 };
         log_chance_of_zeros += of_zero;
         for &(run, value) in cells {
             let (facts, count) = (&mut all[run], counts[&value.to_bits()]);
             facts.hash = mix(facts.hash ^ value.to_bits(), column as u64);
             facts.log_chance += log_share(count) - of_zero;
-            facts.is_unique |= is_measured && count == runs[run].len();
+            facts.is_unique |= is_measured && count == runs[run].size;
         }
         workers.check()
     };
     // Neighbouring columns of 0 and 1 that never both have a 1 count as one column, which they are if they are one-hot.
     let (mut hot, mut is_hot) = (Vec::new(), memory::filled(runs.len(), false)?);
-    let firsts = memory::collect(runs.iter().map(|run| run[0]))?;
+    let firsts = memory::collect(runs.iter().map(|run| run.rows[0]))?;
     sample.nonzero_by_column(&firsts, columns, |column, cells| {
         if cells.iter().any(|cell| cell.1 != 1.0) {
             return add(column, cells);
@@ -121,7 +148,7 @@ fn survey(
     Ok(all)
 }
 
-pub(super) fn entry<K: Eq + Hash>(map: &mut HashMap<K, usize>, key: K, initial: usize) -> Result<&mut usize> {
+pub(crate) fn entry<K: Eq + Hash, V>(map: &mut HashMap<K, V>, key: K, initial: V) -> Result<&mut V> {
     map.try_reserve(1).map_err(|_| Error::OutOfMemory)?;
     Ok(map.entry(key).or_insert(initial))
 }
