@@ -17,6 +17,7 @@ pub(crate) mod lanes;
 pub(crate) mod lists;
 pub(crate) mod outputs;
 pub(crate) mod partition;
+pub(crate) mod prefetch;
 mod runs;
 pub(crate) mod scorer;
 pub(crate) mod search_units;

@@ -5,12 +5,15 @@ use std::mem::MaybeUninit;
 use fearless_simd::{Level, dispatch, mask32x16, prelude::*, u8x64, u32x16};
 
 use super::entry::{self, ByRow, Entry};
+use super::prefetch::prefetch;
 use crate::error::Result;
 use crate::memory;
 
 const WIDTH: usize = 16;
 /// Entries that are staged together in the first-level cache.
 const CHUNK: usize = 1024;
+/// Destinations are looked up so many vectors early, so that the wait for them overlaps the dealing.
+const AHEAD: usize = 8;
 
 /// From this many rows, their destinations no longer fit the cache, and are worked out from [`ranks`].
 const RANKED_ROWS: usize = 1 << 20;
@@ -95,23 +98,16 @@ fn ranked_destination(rank: u64, row: u32) -> u32 {
 
 /// Writes each entry's destination, from `ranks` if there are any.
 #[inline(always)]
-fn look_up(
-    destinations: &[u32],
-    ranks: &[u64],
-    vectors: &[[Entry; WIDTH]],
-    moves: &mut [[MaybeUninit<u32>; WIDTH]],
-) {
+fn look_up(destinations: &[u32], ranks: &[u64], entries: &[Entry; WIDTH], moves: &mut [u32; WIDTH]) {
     if ranks.is_empty() {
         // Plain reads beat gathering them into a vector.
-        for (slots, entries) in moves.iter_mut().zip(vectors) {
-            for lane in 0..WIDTH {
-                slots[lane].write(destinations[entry::row(entries[lane])]);
-            }
+        for lane in 0..WIDTH {
+            moves[lane] = destinations[entry::row(entries[lane])];
         }
     } else {
-        let (ranks, rows) = (ByRow::new(ranks), vectors.as_flattened().iter().map(|&entry| entry >> 1));
-        for (slot, row) in moves.as_flattened_mut().iter_mut().zip(rows) {
-            slot.write(ranked_destination(ranks.get(row / 32), row));
+        let ranks = ByRow::new(ranks);
+        for lane in 0..WIDTH {
+            moves[lane] = ranked_destination(ranks.get(entries[lane] / 64), entries[lane] >> 1);
         }
     }
 }
@@ -124,7 +120,7 @@ fn deal<S: Simd>(
     ranks: &[u64],
     mut sides: [&mut [Entry]; 2],
 ) {
-    let mut moves = [[MaybeUninit::<u32>::uninit(); WIDTH]; CHUNK / WIDTH];
+    let mut moves = [[0; WIDTH]; AHEAD];
     let mut staged = [[MaybeUninit::<Entry>::uninit(); CHUNK + WIDTH]; 2];
     let mut carries = [0; 2];
     // The destinations of up to 64 rows fit a byte each, and so one register.
@@ -135,30 +131,35 @@ fn deal<S: Simd>(
         .zip(destinations.iter().take(if is_small { 64 } else { 0 }))
         .for_each(|(byte, &to)| *byte = to as u8);
     let table = u8x64::load_array(simd, table);
-    for chunk in lists.chunks(CHUNK) {
-        let (vectors, tail) = chunk.as_chunks::<WIDTH>();
-        // The last entries, turned so that the tail comes first. Zeros pad it.
-        let last = match chunk.last_chunk() {
-            Some(last) => {
-                let late = mask32x16::from_bitmask(simd, 0xffff << (WIDTH - tail.len()));
-                u32x16::load_array_ref(simd, last).compress(late).to_array()
-            }
-            None => std::array::from_fn(|lane| tail.get(lane).map_or(0, |&entry| entry)),
-        };
-        let count = chunk.len().div_ceil(WIDTH);
-        if !is_small {
-            let (whole, rest) = moves[..count].split_at_mut(vectors.len());
-            look_up(destinations, ranks, vectors, whole);
-            look_up(destinations, ranks, &[last], rest);
+    let (vectors, tail) = lists.as_chunks::<WIDTH>();
+    // The last entries, turned so that the tail comes first. Zeros pad it.
+    let last = match lists.last_chunk() {
+        Some(last) => {
+            let late = mask32x16::from_bitmask(simd, 0xffff << (WIDTH - tail.len()));
+            u32x16::load_array_ref(simd, last).compress(late).to_array()
         }
+        None => std::array::from_fn(|lane| tail.get(lane).map_or(0, |&entry| entry)),
+    };
+    let (count, vector) = (lists.len().div_ceil(WIDTH), |index| vectors.get(index).unwrap_or(&last));
+    for (index, moves) in moves.iter_mut().enumerate().take(if is_small { 0 } else { count }) {
+        look_up(destinations, ranks, vector(index), moves);
+    }
+    for start in (0..count).step_by(CHUNK / WIDTH) {
         let mut counts = [0; 2];
-        for (index, slot) in moves[..count].iter().enumerate() {
-            let entries = u32x16::load_array_ref(simd, vectors.get(index).unwrap_or(&last));
+        for index in start..count.min(start + CHUNK / WIDTH) {
+            let entries = u32x16::load_array_ref(simd, vector(index));
+            prefetch(lists.as_ptr().wrapping_add(index * WIDTH + CHUNK), WIDTH);
+            for side in 0..2 {
+                prefetch(sides[side].as_ptr().wrapping_add(counts[side] + 4 * WIDTH), WIDTH);
+            }
             let moved = if is_small {
                 table.swizzle_dyn((entries >> 1).to_bytes()).bitcast::<u32x16<S>>() & 0xff
             } else {
-                // SAFETY: `look_up` wrote the first `count` slots.
-                u32x16::load_array(simd, unsafe { slot.as_ptr().cast::<[u32; WIDTH]>().read() })
+                let moved = u32x16::load_array_ref(simd, &moves[index % AHEAD]);
+                if index + AHEAD < count {
+                    look_up(destinations, ranks, vector(index + AHEAD), &mut moves[index % AHEAD]);
+                }
+                moved
             };
             let goes_right = (moved & 2).simd_ne(0);
             let (right, starts) = (goes_right.to_bitmask(), (entries & 1).simd_ne(0).to_bitmask());

@@ -6,10 +6,11 @@
 use fearless_simd::{Level, dispatch};
 use ndarray::{ArrayView2, Axis};
 
-use super::keys::{Found, Key, convert, prefetch};
+use super::keys::{Found, Key, convert};
 use super::tables::Tables;
 use super::walkers::{BLOCK, GROUP, Reached, Walkers};
 use crate::error::Result;
+use crate::kernels::prefetch::prefetch;
 use crate::limits::MAX_SCREENED_COLUMNS;
 use crate::memory::{self, TryVec};
 use crate::tree::{Split, Test, Tree};

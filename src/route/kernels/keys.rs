@@ -119,16 +119,3 @@ pub(in crate::route) fn has_infinity<T: Value>(level: Level, x: ArrayView2<T>) -
     let along = Axis(usize::from(x.strides()[1].abs() < x.strides()[0].abs()));
     x.as_slice_memory_order().map_or_else(|| x.lanes(along).into_iter().any(in_lane), any)
 }
-
-/// Asks for the `count` cells from `start` on, which need not exist, so that they come while other rows walk.
-#[inline(always)]
-pub(in crate::route) fn prefetch<T>(start: *const T, count: usize) {
-    const LINE: usize = 64;
-    for _line in (0..count * size_of::<T>()).step_by(LINE).map(|byte| start.cast::<i8>().wrapping_add(byte)) {
-        #[cfg(target_arch = "x86_64")]
-        // SAFETY: every x86-64 processor has the instruction, and it never faults.
-        unsafe {
-            std::arch::x86_64::_mm_prefetch::<{ std::arch::x86_64::_MM_HINT_T1 }>(_line);
-        }
-    }
-}
