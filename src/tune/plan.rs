@@ -27,7 +27,7 @@ const GUIDE_CELLS: usize = 4_000_000;
 /// For each training row: the fewest that are worth a forest, the most in a fold, and the most in the final tree.
 const LEAST_GUIDE_ROWS: usize = 2;
 const TRIAL_GUIDE_ROWS: usize = 12;
-const LAST_GUIDE_ROWS: usize = 24;
+const LAST_GUIDE_ROWS: usize = 64;
 
 /// The most lookahead, on guided rows and on plain ones: in a fold, in a small final tree, and in any other.
 const TRIAL_LOOKAHEAD: [usize; 2] = [4, 8];

@@ -19,7 +19,8 @@ use crate::workers::Workers;
 
 /// Each training row is repeated once for every so many of its synthetic rows, so that it still has a say.
 const SYNTHETIC_PER_COPY: usize = 6;
-const LEAST_TREES: usize = 16;
+const LEAST_TREES: usize = 18;
+const MOST_TREES: usize = 192;
 
 /// The rows that stand for one training row: copies of it, and then synthetic ones.
 pub(crate) fn passes(guide_rows: usize) -> usize {
@@ -28,7 +29,7 @@ pub(crate) fn passes(guide_rows: usize) -> usize {
 
 /// The more rows the forest labels, the more its own noise shows in the tree.
 pub(crate) fn forest_trees(guide_rows: usize) -> usize {
-    LEAST_TREES + guide_rows.min(3 * LEAST_TREES)
+    guide_rows.saturating_mul(3).clamp(LEAST_TREES, MOST_TREES)
 }
 
 /// The progress that guided growth makes on this many rows, if growth on the synthetic ones counts as so many `trees`.
