@@ -13,6 +13,10 @@ use crate::loss::entropy::entropy;
 use crate::loss::sums::{Totals, class_weights, rank};
 use crate::memory::{self, TryVec};
 
+/// Where weights are no repeats, and a typical one counts as more rows than this, one row alone could earn a cut.
+/// Kish's effective sample size then stands for the rows.
+const HEAVY_ROW: f64 = 4.1;
+
 /// When to stop, besides when no bisection gains enough.
 #[derive(Clone, Copy)]
 pub(super) enum Stop {
@@ -79,12 +83,10 @@ impl Bisector<'_> {
             let (left, right) = entries.split_at(place as usize);
             let sides = [Mix::of(&self.sums(left)?), Mix::of(&self.sums(right)?)];
             let rows = totals.weight() / row_weight;
-            let mut observations = rows;
-            if !has_repeats {
-                // Uneven weights rest on few rows, and a heavy row alone must not earn a cut.
-                let squares: f64 = entries.iter().map(|&entry| self.table.weight(entry).powi(2)).sum();
-                observations = rows.min(totals.weight().powi(2) / squares);
-            }
+            let square = |&entry: &Entry| self.table.weight(entry).powi(2);
+            let effective =
+                (!has_repeats).then(|| totals.weight().powi(2) / entries.iter().map(square).sum::<f64>());
+            let observations = effective.filter(|effective| effective * HEAVY_ROW < rows).unwrap_or(rows);
             if gain <= description_bits(rows, whole, sides) / observations {
                 return Ok(None);
             }

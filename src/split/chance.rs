@@ -13,7 +13,7 @@ use crate::loss::definition::Loss;
 use crate::loss::gini::gini;
 use crate::loss::sums::class_weights;
 use crate::loss::{ClassCriterion, NumberCriterion};
-use crate::table::columns::{Column, Columns, FEW_VALUES, Store};
+use crate::table::columns::{Column, Columns, FEW_VALUES, varying};
 use crate::table::node::NodeRows;
 use crate::table::statistics::Statistics;
 
@@ -22,16 +22,31 @@ const DEVIATIONS: f64 = 3.0;
 /// Two subsets of up to this many categories gain little by chance, in a table of any size.
 const FEW_IN_SUBSETS: f64 = 32.0;
 
-/// The most categories that a column may have and not be charged, or `None` if no column is to be. A column that has
-/// no other to be compared with is not.
-pub(super) fn free_categories(columns: &Columns, root: &Statistics, branching: Branching) -> Option<usize> {
-    let free = match branching {
-        Branching::Multiway => FEW_VALUES,
-        Branching::TwoWay => (MANY_VALUES * observations(columns.sample, root))
-            .clamp(FEW_VALUES as f64, FEW_IN_SUBSETS) as usize,
-    };
-    let varying = columns.all.iter().filter(|column| !matches!(column.store, Store::Constant)).count();
-    (varying > 1 && columns.all.iter().any(|column| column.categories() > free)).then_some(free)
+/// The charge in one tree.
+#[derive(Clone, Copy)]
+pub(super) struct Charge {
+    /// The most categories that a column may have and not be charged.
+    free_categories: usize,
+    has_doubtful_copies: bool,
+    /// Whether several columns can split, and so might tell together what none does alone.
+    pub has_pairs: bool,
+}
+
+impl Charge {
+    /// `None` if no column is to be charged. One that has no other to be compared with is not.
+    pub fn new(columns: &Columns, root: &Statistics, branching: Branching) -> Option<Self> {
+        let free_categories = match branching {
+            Branching::Multiway => FEW_VALUES,
+            Branching::TwoWay => (MANY_VALUES * observations(columns.sample, root))
+                .clamp(FEW_VALUES as f64, FEW_IN_SUBSETS) as usize,
+        };
+        let has_many = columns.all.iter().any(|column| column.categories() > free_categories);
+        (columns.varying > 1 && has_many).then(|| Self {
+            free_categories,
+            has_doubtful_copies: columns.observations_per_row.iter().any(|own| own.likely < own.most),
+            has_pairs: varying(&columns.all) > 1,
+        })
+    }
 }
 
 fn observations(sample: &Sample, node: &Statistics) -> f64 {
@@ -50,14 +65,14 @@ pub(super) struct Chance {
 }
 
 impl Chance {
-    pub fn new(columns: &Columns, node: &NodeRows, free_categories: usize) -> Self {
+    pub fn new(columns: &Columns, node: &NodeRows, charge: Charge) -> Self {
         let (sample, Statistics { rows, search_weight, .. }) = (columns.sample, node.statistics);
         let efficiency =
             node.terms.weights.as_deref().filter(|_| !sample.has_repeats).map_or(1.0, |weights| {
                 search_weight.powi(2)
                     / (weights.iter().map(|weight| weight * weight).sum::<f64>() * rows as f64)
             });
-        let merges_doubtful = columns.observations_per_row.first().is_some_and(|own| own.likely < own.most);
+        let Charge { free_categories, has_doubtful_copies: merges_doubtful, .. } = charge;
         Self {
             free_categories,
             observations: observations(sample, &node.statistics),

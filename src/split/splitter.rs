@@ -5,7 +5,7 @@ mod stores;
 
 use std::cmp::Reverse;
 
-use super::chance::{self, Chance};
+use super::chance::{Chance, Charge};
 use super::draw::Drawn;
 use super::gain_ratio::{Charges, GainRatio};
 use super::nominal::{self, Nominal};
@@ -91,7 +91,7 @@ pub(crate) struct Splitter<'a> {
     workers: &'a Workers,
     total_weight: f64,
     gain_ratio: Option<GainRatio<'a>>,
-    free_categories: Option<usize>,
+    charge: Option<Charge>,
     /// Whether every column is split by thresholds.
     is_all_ordered: bool,
     /// For the threads that help with a large node.
@@ -116,7 +116,7 @@ impl<'a> Splitter<'a> {
             workers,
             total_weight: root.statistics.weight,
             gain_ratio: (rules.ranking == Ranking::GainRatio).then(|| GainRatio::new(columns, root)),
-            free_categories: chance::free_categories(columns, &root.statistics, rules.branching),
+            charge: Charge::new(columns, &root.statistics, rules.branching),
             is_all_ordered: columns.all.iter().all(|column| matches!(column.scale, Scale::Ordered)),
             spare_scratch: Pool::default(),
         }
@@ -213,8 +213,7 @@ impl<'a> Splitter<'a> {
         let (min_side_weight, min_branch_weight) = self.gain_ratio.as_ref().map_or((0.0, 0.0), |rules| {
             (rules.min_side_weight(&statistics), rules.min_branch_weight(&statistics))
         });
-        let chance =
-            self.free_categories.filter(|_| path.is_charged).map(|free| Chance::new(columns, node, free));
+        let chance = self.charge.filter(|_| path.is_charged).map(|charge| Chance::new(columns, node, charge));
         let nominal =
             Nominal { columns, scorer: &scorer, branching: rules.branching, min_branch_weight, chance };
         let mut search =
@@ -294,7 +293,13 @@ impl<'a> Splitter<'a> {
                 Some(chance) if chance.merges_doubtful => chance.merges_doubtful = false,
                 // Columns that tell nothing alone may do so together, so a tree whose root has no other split goes
                 // uncharged.
-                Some(_) if path.depth == 0 && self.gain_ratio.is_none() => search.nominal.chance = None,
+                Some(_)
+                    if path.depth == 0
+                        && self.gain_ratio.is_none()
+                        && self.charge.is_some_and(|charge| charge.has_pairs) =>
+                {
+                    search.nominal.chance = None
+                }
                 _ => break None,
             }
             dealt = 0;

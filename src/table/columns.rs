@@ -48,6 +48,10 @@ impl Column {
     }
 }
 
+pub(crate) fn varying(columns: &[Column]) -> usize {
+    columns.iter().filter(|column| !matches!(column.store, Store::Constant)).count()
+}
+
 /// A column that has a list.
 #[derive(Clone, Copy)]
 pub(crate) struct Listed {
@@ -77,6 +81,8 @@ pub(crate) struct Columns<'a> {
     /// `None` when every row weighs 1.
     pub weights: Option<Vec<f64>>,
     pub all: Vec<Column>,
+    /// How many of them varied before any was cut into intervals.
+    pub varying: usize,
     /// The columns that are not identifiers.
     pub read: Vec<u32>,
     /// The columns that have lists: first those that are split by thresholds, then the others.
@@ -107,6 +113,7 @@ impl<'a> Columns<'a> {
             later_y,
             class_ends: memory::collect((0..sample.labels.len()).map(end))?,
             weights: sample.weights.as_ref().map(|weights| y::select(weights, &sample.rows)).transpose()?,
+            varying: varying(&all),
             all,
             read: memory::collect(schema.read_columns().map(|column| column as u32))?,
             listed: Vec::new(),

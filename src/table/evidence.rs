@@ -14,6 +14,8 @@ use crate::workers::Workers;
 const ROWS_PER_CATEGORY: usize = 16;
 /// The first so many columns show whether there are that many.
 const HASHED_COLUMNS: usize = 64;
+/// Where this share of the rows are unlikely copies, the short runs are taken for copies too.
+const MOSTLY_COPIES: f64 = 0.75;
 
 /// The observations for each row of one column.
 #[derive(Clone, Copy)]
@@ -32,36 +34,54 @@ pub(super) fn observations_per_row(columns: &Columns, workers: &Workers) -> Resu
     }
     let repeats = |row| if sample.has_repeats { sample.weight(row) } else { 1.0 };
     let rows: f64 = sample.rows.iter().map(|&row| repeats(row)).sum();
+    // An id has one observation for each category in every node, however unevenly its rows are repeated.
+    let per_row = |observations: f64, column: &Column| {
+        if observations.round() == column.categories() as f64 { 0.0 } else { observations / rows }
+    };
     if let Some(groups) = sample.groups {
         return workers.map(columns.all.iter().enumerate(), |(index, column)| {
-            if column.categories() <= FEW_VALUES {
-                return Ok(PerRow { likely: 1.0, most: 1.0 });
-            }
             let pair = |&row: &u32| (groups[row as usize], sample.plain_cell(row, index).to_bits());
-            let mut pairs = memory::collect(sample.rows.iter().map(pair))?;
+            let counted = if column.categories() > FEW_VALUES { &sample.rows[..] } else { &[] };
+            let mut pairs = memory::collect(counted.iter().map(pair))?;
             workers.sort_by(&mut pairs, &Ord::cmp)?;
-            let share = pairs.chunk_by(PartialEq::eq).count() as f64 / rows;
+            let share = per_row(pairs.chunk_by(PartialEq::eq).count() as f64, column);
             Ok(PerRow { likely: share, most: share })
         });
     }
-    if copies::are_rare(categories, rows) {
+    if categories as f64 == rows || has_many_cases(columns, categories, rows, workers)? {
         return Ok(Vec::new());
     }
-    let (read, mut distinct) = (memory::collect(columns.schema.read_columns())?, HashMap::new());
+    let read = memory::collect(columns.schema.read_columns())?;
+    let sorted = sample.in_value_order(&sample.rows, &read, workers)?;
+    let runs = copies::runs(&sorted, repeats, (sample, columns.schema), workers)?;
+    let sum = |term: fn(&Run) -> f64| runs.iter().map(term).sum::<f64>();
+    let (mut likely, mut most) =
+        (sum(|run| run.size / run.together), sum(|run| run.size / run.surely_together));
+    let copied = sum(|run| if run.together > run.surely_together { run.size } else { 0.0 });
+    if runs.len() == categories {
+        // A column decides all the other cells and y.
+        likely = categories as f64;
+        most = if copies::are_rare(categories, rows) { likely } else { most };
+    } else if copied >= MOSTLY_COPIES * rows && runs.len() >= 2 * categories {
+        let efficiency = rows * rows / sum(|run| run.size * run.size) / runs.len() as f64;
+        likely = categories as f64 + (runs.len() - categories) as f64 * efficiency;
+    }
+    let of = |column| PerRow { likely: per_row(likely, column), most: per_row(most, column) };
+    memory::collect(columns.all.iter().map(of))
+}
+
+/// Whether enough rows differ for copies not to matter. It stops as soon as it knows.
+fn has_many_cases(columns: &Columns, categories: usize, rows: f64, workers: &Workers) -> Result<bool> {
+    let (sample, mut cases) = (columns.sample, HashMap::new());
     for &row in &sample.rows {
-        let cells = read.iter().take(HASHED_COLUMNS).map(|&column| sample.plain_cell(row, column));
-        entry(&mut distinct, cells.fold(0, |hash, cell| mix(hash, cell.to_bits())), ())?;
-        if distinct.len() >= ROWS_PER_CATEGORY * categories || copies::are_rare(distinct.len(), rows) {
-            return Ok(Vec::new());
+        let cells =
+            columns.read.iter().take(HASHED_COLUMNS).map(|&column| sample.plain_cell(row, column as usize));
+        entry(&mut cases, cells.fold(0, |hash, cell| mix(hash, cell.to_bits())), ())?;
+        let count = cases.len();
+        if count >= ROWS_PER_CATEGORY * categories || count > categories && copies::are_rare(count, rows) {
+            return Ok(true);
         }
         workers.check()?;
     }
-    let sorted = sample.in_value_order(&sample.rows, &read, workers)?;
-    let runs = copies::runs(&sorted, repeats, (sample, columns.schema), workers)?;
-    let share =
-        |together: fn(&Run) -> f64| runs.iter().map(|run| run.size / together(run)).sum::<f64>() / rows;
-    // A column that decides all the other cells and y is an id, whatever they are.
-    let likely = if runs.len() == categories { share(|run| run.size) } else { share(|run| run.together) };
-    let per_row = PerRow { likely, most: share(|run| run.surely_together) };
-    memory::filled(if likely < 1.0 { columns.all.len() } else { 0 }, per_row)
+    Ok(false)
 }

@@ -108,6 +108,36 @@ fn copies_do_not_make_an_id_look_informative() {
 }
 
 #[test]
+fn an_id_is_not_used_after_oversampling() {
+    for (params, classify) in learners() {
+        let table = people(9, 0, classify, |row| row as f64).categorical(&[0]);
+        let model = table.select(&Vec::from_iter((0..1000).chain(0..150))).fit(&params);
+        assert_eq!(model.feature_importances().unwrap()[0], 0.0, "{params:?}");
+    }
+}
+
+#[test]
+fn survey_weights_do_not_make_noise_lead() {
+    let mut rng = Rng::with_seed(10);
+    let x = Array2::from_shape_fn((1000, 3), |(_, column)| rng.u32(..[300, 5, 5][column]).into());
+    let labels = x.rows().into_iter().map(|row| i32::from((row[1] + row[2] > 4.0) ^ (rng.u8(..10) == 0)));
+    let table = Table::new(x.clone(), Answers::Labels(labels.collect())).categorical(&[0]);
+    let table = table.weighted(&Vec::from_iter((0..1000).map(|_| f64::from(rng.u8(1..50)))));
+    for params in [cart(), id3(0), c45()] {
+        let model = fit_and_check(&table, &Params { max_depth: Some(2), confidence: None, ..params });
+        assert_ne!(model.tree().split(0).unwrap().column, 0);
+    }
+}
+
+#[test]
+fn noise_is_charged_when_id3_finds_no_cut_in_the_other_columns() {
+    let mut rng = Rng::with_seed(11);
+    let x = Array2::from_shape_fn((600, 2), |(_, column)| rng.u32(..[200, 1 << 20][column]).into());
+    let table = Table::new(x, Answers::Labels((0..600).map(|_| rng.i32(0..2)).collect())).categorical(&[0]);
+    assert_eq!(fit_and_check(&table, &id3(0)).tree().leaf_count(), 1);
+}
+
+#[test]
 fn the_id_of_a_group_is_not_informative() {
     let (mut rng, groups) = (Rng::with_seed(7), Vec::from_iter((0..1000).map(|row| row / 10)));
     let labels: Vec<i32> = (0..100).flat_map(|_| [rng.i32(0..2); 10]).collect();

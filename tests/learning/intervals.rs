@@ -59,7 +59,8 @@ impl Column {
         let code = |part: &Tally| part.class_count() as f64 * part.cost(Entropy) / part.weight;
         let classes = (3_f64.powi(whole.class_count() as i32) - 2.0).log2();
         let squares = self.squares.as_ref().map_or(0.0, |squares| squares[range].iter().sum());
-        gain / self.row_weight.max(squares / whole.weight)
+        let typical = squares / whole.weight;
+        gain / if typical > 4.1 * self.row_weight { typical } else { self.row_weight }
             > (whole.weight / self.row_weight - 1.0).max(1.0).log2() + classes
                 - (code(&whole) - code(&left) - code(&right))
     }

@@ -8,9 +8,16 @@ fn bits(cell: f64) -> u64 {
     if cell.is_nan() { u64::MAX } else { (cell + 0.0).to_bits() }
 }
 
-/// The share of the rows that are observations, in a table whose widest column has so many `categories`: first as
-/// it is taken to be, and then where nothing else can split.
-pub fn observations_per_row(table: &Table, has_repeats: bool, categories: usize) -> [f64; 2] {
+/// By column, each with so many `categories`, the share of the rows that are observations: first as it is taken to be,
+/// and then where nothing else can split.
+pub fn observations_per_row(table: &Table, has_repeats: bool, categories: &[usize]) -> [Vec<f64>; 2] {
+    let (counts, rows) = observations(table, has_repeats, categories.iter().copied().max().unwrap());
+    counts.map(|count| {
+        categories.iter().map(|&own| if count.round() == own as f64 { 0.0 } else { count / rows }).collect()
+    })
+}
+
+fn observations(table: &Table, has_repeats: bool, categories: usize) -> ([f64; 2], f64) {
     let mut cases = BTreeMap::<Vec<u64>, BTreeMap<u64, f64>>::new();
     let mut counts = vec![BTreeMap::<u64, f64>::new(); table.x.ncols()];
     for row in table.present_rows() {
@@ -25,8 +32,9 @@ pub fn observations_per_row(table: &Table, has_repeats: bool, categories: usize)
     }
     let sizes: Vec<f64> = cases.values().flat_map(BTreeMap::values).copied().collect();
     let rows: f64 = sizes.iter().sum();
-    if categories <= 12 || sizes.len() as f64 > 0.75 * rows || cases.len() >= 16 * categories {
-        return [1.0; 2];
+    let (runs, k) = (sizes.len() as f64, categories as f64);
+    if categories <= 12 || runs > 0.75 * rows || cases.len() >= 16 * categories {
+        return ([if runs == k { k } else { rows }; 2], rows);
     }
     let chance =
         |cells: &[u64]| cells.iter().zip(&counts).map(|(cell, own)| own[cell] / rows).product::<f64>();
@@ -38,7 +46,7 @@ pub fn observations_per_row(table: &Table, has_repeats: bool, categories: usize)
         !table.categorical.contains(column) && counts[*column].keys().filter(|&&cell| cell != 0).count() > 32
     };
     let measured: BTreeSet<usize> = (0..counts.len()).filter(is_measured).collect();
-    let mut observations = [0.0; 2];
+    let (mut observations, mut copied) = ([0.0; 2], 0.0);
     for (cells, by_y) in &cases {
         for &size in by_y.values() {
             let is_alone = measured.iter().any(|&at| cells[at] != 0 && counts[at][&cells[at]] == size);
@@ -48,9 +56,14 @@ pub fn observations_per_row(table: &Table, has_repeats: bool, categories: usize)
                 _ => size / f64::from(unit),
             };
             let is_unlikely = size - 1.0 > 4.0 * chance(cells) * rows;
-            observations[0] += if sizes.len() == categories { 1.0 } else { count(is_alone || is_unlikely) };
+            copied += if count(is_alone || is_unlikely) < count(is_alone) { size } else { 0.0 };
+            observations[0] += if runs == k { 1.0 } else { count(is_alone || is_unlikely) };
             observations[1] += count(is_alone);
         }
     }
-    observations.map(|count| count / rows)
+    if copied >= 0.75 * rows && runs >= 2.0 * k {
+        let effective = rows * rows / sizes.iter().map(|size| size * size).sum::<f64>();
+        observations[0] = k + (runs - k) * effective / runs;
+    }
+    (observations, rows)
 }

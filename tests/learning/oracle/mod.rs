@@ -36,7 +36,7 @@ pub fn fit_and_check(table: &Table, params: &Params) -> Model {
     let cuts = if params.algorithm == Algorithm::Id3 { table.cuts(params) } else { Vec::new() };
     let counter = Counter { table, labels: &labels, origin: 0.0 };
     let root = counter.tally(&table.present_rows());
-    let (mut categories, mut usable) = (Vec::new(), 0);
+    let (mut categories, mut varying, mut usable) = (Vec::new(), 0, 0);
     for column in 0..table.x.ncols() {
         let (groups, missing) = counter.groups(&table.present_rows(), column, |value| value);
         let is_categorical = table.categorical.contains(&column);
@@ -45,12 +45,12 @@ pub fn fit_and_check(table: &Table, params: &Params) -> Model {
             _ => groups.len(),
         };
         categories.push(if is_categorical { values } else { 0 });
+        varying += usize::from(groups.len() + missing.len().min(1) > 1);
         usable += usize::from(values + missing.len().min(1) > 1);
     }
     let has_repeats = (0..table.x.nrows()).all(|row| table.weight(row).fract() == 0.0);
-    let (row_weight, mut is_charged) = (table.row_weight(), usable > 1);
-    let [per_row, most_per_row] =
-        copies::observations_per_row(table, has_repeats, categories.iter().copied().max().unwrap());
+    let (row_weight, mut is_charged) = (table.row_weight(), varying > 1);
+    let [per_row, most_per_row] = copies::observations_per_row(table, has_repeats, &categories);
 
     let (mut pending, mut visited) = (vec![(0, 0, table.present_rows())], 0);
     while let Some((index, depth, rows)) = pending.pop() {
@@ -68,16 +68,20 @@ pub fn fit_and_check(table: &Table, params: &Params) -> Model {
             categories: &categories,
             is_charged,
             has_repeats,
-            per_row,
+            per_row: &per_row,
             row_weight,
             rows: &rows,
             whole,
         };
-        if per_row < most_per_row && !Node::new(index, depth, tally.clone(), search).has_split() {
-            search.per_row = most_per_row;
+        if per_row != most_per_row && !Node::new(index, depth, tally.clone(), search).has_split() {
+            search.per_row = &most_per_row;
         }
         // A tree whose root has no other split goes without the charge.
-        if depth == 0 && params.algorithm != Algorithm::C45 && categories.iter().any(|&count| count > 12) {
+        if depth == 0
+            && usable > 1
+            && params.algorithm != Algorithm::C45
+            && categories.iter().any(|&count| count > 12)
+        {
             search.is_charged &= (0..categories.len()).any(|column| search.candidates(column).may_split());
             is_charged = search.is_charged;
         }

@@ -59,8 +59,8 @@ pub struct Search<'a> {
     pub is_charged: bool,
     /// Whether the table's weights are all whole.
     pub has_repeats: bool,
-    /// The observations for each row.
-    pub per_row: f64,
+    /// By column, the observations for each row.
+    pub per_row: &'a [f64],
     pub row_weight: f64,
     pub rows: &'a [usize],
     pub whole: Branch,
@@ -152,7 +152,7 @@ impl Search<'_> {
             self.rows.iter().map(|&row| (self.counter.table.weight(row) / weight).powi(2)).sum();
         let (rows, efficiency) =
             if self.has_repeats { (weight, 1.0) } else { (count, 1.0 / (squares * count)) };
-        let n = k + (rows * self.per_row - k).max(0.0) * efficiency;
+        let n = k + (rows * self.per_row[column] - k).max(0.0) * efficiency;
         // The mean and the variance of a beta distribution.
         let (a, b) = ((k - 1.0) / 2.0, (n - k) / 2.0);
         let deviation = (a * b / ((a + b).powi(2) * (a + b + 1.0))).sqrt();
