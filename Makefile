@@ -52,8 +52,6 @@ SHORT_TESTS := $(addprefix --test ,fuzz imports $(filter-out $(LONG_SUITES),$(su
 ifneq ($(filter test,$(MAKECMDGOALS)),)
 # More jobs than cores, since some wait for a download or a lock.
 MAKEFLAGS += --jobs=$(shell expr $$(nproc) + 2) --output-sync=target
-# The tests' dependencies change the features of the library's. Naming one test here spares compiling it twice.
-RELEASE_TARGETS := --lib --test imports
 export CARGO_INCREMENTAL ?= 0
 export CARGO_PROFILE_DEV_DEBUG ?= 0
 endif
@@ -154,6 +152,8 @@ lint: | tools
 	$(CARGO) clippy --locked --all-targets -- --deny warnings
 	RUSTDOCFLAGS="--deny warnings" $(CARGO) doc --locked --no-deps
 
+# The tests' dependencies change the features of the library's. Naming one test here spares compiling it twice.
+test test-rust: RELEASE_TARGETS := --lib --test imports
 test-rust: $(STATIC) | test-tools
 	$(CARGO) test --release --locked $(LONG_TESTS)
 	$(CARGO) test --release --locked --doc

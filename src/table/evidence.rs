@@ -16,6 +16,9 @@ const ROWS_PER_CATEGORY: usize = 16;
 const HASHED_COLUMNS: usize = 64;
 /// Where this share of the rows are unlikely copies, the short runs are taken for copies too.
 const MOSTLY_COPIES: f64 = 0.75;
+/// Groups lie within categories, or categories within groups, if they form under this many pairs for each of the more
+/// numerous. Where they cross, a group's own effect falls on all categories alike.
+const NESTED_PAIRS: f64 = 1.5;
 
 /// The observations for each row of one column.
 #[derive(Clone, Copy)]
@@ -44,7 +47,10 @@ pub(super) fn observations_per_row(columns: &Columns, workers: &Workers) -> Resu
             let counted = if column.categories() > FEW_VALUES { &sample.rows[..] } else { &[] };
             let mut pairs = memory::collect(counted.iter().map(pair))?;
             workers.sort_by(&mut pairs, &Ord::cmp)?;
-            let share = per_row(pairs.chunk_by(PartialEq::eq).count() as f64, column);
+            pairs.dedup();
+            let larger = pairs.chunk_by(|a, b| a.0 == b.0).count().max(column.categories());
+            let is_nested = (pairs.len() as f64) < NESTED_PAIRS * larger as f64;
+            let share = if is_nested { per_row(pairs.len() as f64, column) } else { 1.0 };
             Ok(PerRow { likely: share, most: share })
         });
     }

@@ -154,6 +154,19 @@ fn the_id_of_a_group_is_not_informative() {
 }
 
 #[test]
+fn groups_that_cross_the_categories_do_not_hide_them() {
+    let mut rng = Rng::with_seed(12);
+    let mut table = people(12, 0, true, |_| rng.u8(..50).into()).categorical(&[0]);
+    table.y = answers(table.x.column(0).iter().map(|level| level % 2.0 == 0.0), true, &mut rng);
+    let (schema, x, sites) =
+        (table.schema(), (&table.x).into(), Vec::from_iter((0..4000).map(|row| row % 3)));
+    for params in [cart(), c45()] {
+        let model = Trainer::new(&params).schema(&schema).groups(&sites).fit(&table.dataset(&x)).unwrap();
+        assert!(model.tree() == table.fit(&params).tree() && model.tree().split(0).unwrap().column == 0);
+    }
+}
+
+#[test]
 fn the_key_of_a_look_up_table_is_used() {
     let mut rng = Rng::with_seed(8);
     let (answers, codes): (Vec<_>, Vec<_>) =
