@@ -45,7 +45,7 @@ UNOPTIMISED = mkdir -p build && CARGO_TARGET_DIR=$(abspath build/unoptimised) CA
 	RUSTFLAGS=$(THIS_CPU) flock build/unoptimised.lock
 
 # These grow many trees, so they run on the release build. The other Rust tests run in test-unit, with debug assertions.
-LONG_SUITES := learning pruning
+LONG_SUITES := explain exports learning pruning
 LONG_TESTS := $(addprefix --test ,$(LONG_SUITES))
 SHORT_TESTS := $(addprefix --test ,fuzz imports $(filter-out $(LONG_SUITES),$(subst tests/,,$(subst /main.rs,,$(wildcard tests/*/main.rs)))))
 
